@@ -1,0 +1,1 @@
+muslin_layer(mesh Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX)

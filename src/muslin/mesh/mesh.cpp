@@ -1,0 +1,50 @@
+#include "muslin/mesh/mesh.hpp"
+
+namespace muslin {
+
+Eigen::AlignedBox3d bounds(std::span<const Vec3> points) {
+  Eigen::AlignedBox3d box;
+  for (const Vec3& point : points) box.extend(point);
+  return box;
+}
+
+Points vertex_normals(std::span<const Vec3> points, const Triangles& triangles) {
+  Points normals(points.size(), Vec3::Zero());
+  for (const Triangle& triangle : triangles) {
+    const Vec3 normal = area_normal(points, triangle);
+    for (const int corner : triangle) normals[corner] += normal;
+  }
+  for (Vec3& normal : normals) normal.normalize();
+  return normals;
+}
+
+void transform(Mesh& mesh, const Eigen::Affine3d& by) {
+  for (Vec3& vertex : mesh.vertices) vertex = by * vertex;
+}
+
+void append(Mesh& mesh, const Mesh& part) {
+  const int offset = static_cast<int>(mesh.vertices.size());
+  mesh.vertices.insert(mesh.vertices.end(), part.vertices.begin(), part.vertices.end());
+  for (const auto& [a, b, c] : part.triangles) mesh.triangles.push_back({a + offset, b + offset, c + offset});
+  mesh.uv.insert(mesh.uv.end(), part.uv.begin(), part.uv.end());
+  if (mesh.uv.size() != mesh.vertices.size()) mesh.uv.clear();
+}
+
+Mesh grid(int columns, int rows, double width, double depth) {
+  Mesh sheet;
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) {
+      const Vec2 uv(column / (columns - 1.0), row / (rows - 1.0));
+      sheet.uv.push_back(uv);
+      sheet.vertices.emplace_back((uv.x() - 0.5) * width, 0, (uv.y() - 0.5) * depth);
+      if (row == 0 || column == 0) continue;
+      const int corner = row * columns + column;
+      const int opposite = corner - columns - 1;
+      sheet.triangles.push_back({opposite, corner - 1, corner});
+      sheet.triangles.push_back({opposite, corner, corner - columns});
+    }
+  }
+  return sheet;
+}
+
+}  // namespace muslin

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "muslin/mesh/mesh.hpp"
+
+namespace muslin {
+
+// Each undirected edge once, lower index first, in sorted order.
+std::vector<Edge> unique_edges(const Triangles& triangles);
+
+// Two triangles on one edge: the edge's ends, then the two far corners.
+using Hinge = std::array<int, 4>;
+
+// An edge with more than two faces gives a hinge for each face after the first.
+std::vector<Hinge> hinges(const Triangles& triangles);
+
+// Each vertex's neighbours in ascending order, as compressed rows.
+struct Adjacency {
+  Adjacency() = default;
+  Adjacency(int vertex_count, std::span<const Edge> unique_edges);
+
+  std::span<const int> of(int vertex) const {
+    return {neighbours.data() + offsets[vertex], neighbours.data() + offsets[vertex + 1]};
+  }
+
+  std::vector<int> offsets;  // [vertices + 1]
+  std::vector<int> neighbours;
+};
+
+}  // namespace muslin
