@@ -1,0 +1,5 @@
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET tinyobjloader_double)
+
+muslin_layer(io muslin_mesh)
+target_link_libraries(muslin_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip PkgConfig::tinyobjloader)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "muslin/mesh/trajectory.hpp"
+
+// The ClothTransformer dataset's .npz schema, with our optional arrays; see docs/formats.md.
+namespace muslin {
+
+// A collider that never moves comes back as one frame.
+Trajectory read_trajectory(const std::filesystem::path& path);
+
+// Writes one collider frame for each cloth frame.
+void write_trajectory(const std::filesystem::path& path, const Trajectory& trajectory);
+
+}  // namespace muslin

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "muslin/mesh/trajectory.hpp"
+
+namespace muslin {
+
+// Every object in the file as one mesh, with the file's vertices in the file's order and its polygons triangulated.
+// UVs are kept only if all the corners at each vertex agree on one.
+Mesh read_obj(const std::filesystem::path& path);
+
+void write_obj(const std::filesystem::path& path, const Mesh& mesh);
+
+// Writes directory/frame_0000.obj onward. No frame appears until all are written; then the surplus frames of an earlier
+// sequence of ours are removed, and nothing else is.
+void write_obj_sequence(const std::filesystem::path& directory, const Triangles& triangles, const std::vector<Vec2>& uv,
+                        std::span<const Frame> frames);
+
+}  // namespace muslin
