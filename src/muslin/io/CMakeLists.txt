@@ -3,3 +3,5 @@ pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET tinyobjloader_double)
 
 muslin_layer(io muslin_mesh)
 target_link_libraries(muslin_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip PkgConfig::tinyobjloader)
+# The pkg-config file links the double-precision build but does not tell the header so.
+target_compile_definitions(muslin_io PRIVATE TINYOBJLOADER_USE_DOUBLE)

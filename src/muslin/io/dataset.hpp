@@ -1,16 +1,20 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "muslin/mesh/trajectory.hpp"
 
 // The ClothTransformer dataset's .npz schema, with our optional arrays; see docs/formats.md.
 namespace muslin {
 
+// Each material field is a scalar array, named by this prefix and the field.
+inline constexpr std::string_view kMaterialPrefix = "material_";
+
 // A collider that never moves comes back as one frame.
 Trajectory read_trajectory(const std::filesystem::path& path);
 
 // Writes one collider frame for each cloth frame.
-void write_trajectory(const std::filesystem::path& path, const Trajectory& trajectory);
+void write_trajectory(const std::filesystem::path& path, const Trajectory& run);
 
 }  // namespace muslin

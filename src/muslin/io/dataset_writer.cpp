@@ -1,0 +1,86 @@
+#include <array>
+
+#include "muslin/io/dataset.hpp"
+#include "muslin/io/file.hpp"
+#include "muslin/io/npz.hpp"
+#include "muslin/mesh/topology.hpp"
+
+namespace muslin {
+namespace {
+
+using FrameAt = std::function<Frame(size_t)>;
+
+NpzArray whole_array(const std::string& name, const char* type, const Shape& shape, std::string_view bytes) {
+  return {name, type, shape, 1, [copy = std::string(bytes)](size_t) { return copy; }};
+}
+
+NpzArray scalar_array(const std::string& name, double value) {
+  return whole_array(name, "<f8", {}, raw_bytes(std::array{value}));
+}
+
+template <size_t N>
+NpzArray index_array(const std::string& name, const std::vector<std::array<int, N>>& rows) {
+  return whole_array(name, "<i4", {std::ssize(rows), N}, raw_bytes(rows));
+}
+
+NpzArray frame_array(const std::string& name, const Shape& shape, const FrameAt& frame_at) {
+  return {name, "<f4", shape, static_cast<size_t>(shape[0]),
+          [frame_at](size_t frame) { return std::string(raw_bytes(frame_at(frame))); }};
+}
+
+NpzArray initial_array(const Mesh& rest) {
+  std::vector<std::array<double, 6>> rows;
+  for (size_t v = 0; v < rest.vertices.size(); ++v) {
+    const Vec3& p = rest.vertices[v];
+    const Vec2 uv = rest.uv.empty() ? Vec2(0, 0) : rest.uv[v];
+    rows.push_back({p.x(), p.y(), p.z(), uv.x(), uv.y(), 0});
+  }
+  return whole_array("initial", "<f8", {std::ssize(rows), 6}, raw_bytes(rows));
+}
+
+Frame difference(Frame to, const Frame& from) {
+  for (size_t v = 0; v < to.size(); ++v) to[v] -= from[v];
+  return to;
+}
+
+Frame corners(const Frame& points, const Triangles& triangles) {
+  Frame listed;
+  listed.reserve(3 * triangles.size());
+  for (const Triangle& triangle : triangles) {
+    for (const int corner : triangle) listed.push_back(points[corner]);
+  }
+  return listed;
+}
+
+}  // namespace
+
+void write_trajectory(const std::filesystem::path& path, const Trajectory& run) {
+  const int64_t frames = std::ssize(run.cloth);
+  const Shape cloth_shape{frames, std::ssize(run.rest.vertices), 3};
+  const Shape collider_shape{frames, std::ssize(run.collider_at(0)), 3};
+  std::vector<NpzArray> arrays{
+      initial_array(run.rest),
+      frame_array("traj", cloth_shape, [&](size_t t) { return run.cloth[t]; }),
+      frame_array("traj_vel", cloth_shape, [&](size_t t) { return to_frame(run.displacement_at(t)); }),
+      index_array("triangles", run.rest.triangles),
+      index_array("edges", unique_edges(run.rest.triangles)),
+      frame_array("collision_vertices", collider_shape, [&](size_t t) { return run.collider_at(t); }),
+      frame_array("collision_vel", collider_shape,
+                  [&](size_t t) { return difference(run.collider_at(t), run.collider_at(t == 0 ? 0 : t - 1)); }),
+      index_array("collision_triangles", run.collider_triangles),
+      index_array("collision_edges", unique_edges(run.collider_triangles)),
+      frame_array("collision", {frames, std::ssize(run.collider_triangles), 9},
+                  [&](size_t t) { return corners(run.collider_at(t), run.collider_triangles); }),
+      scalar_array("dt", run.dt),
+  };
+  if (!run.collider_target.empty()) {
+    arrays.push_back(
+        frame_array("collision_target", collider_shape, [&](size_t t) { return run.commanded_collider_at(t); }));
+  }
+  for (const auto& [name, value] : run.material) {
+    arrays.push_back(scalar_array(std::string(kMaterialPrefix) + name, value));
+  }
+  write_npz(path, arrays);
+}
+
+}  // namespace muslin
