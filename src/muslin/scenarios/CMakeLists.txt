@@ -1,0 +1,1 @@
+muslin_layer(scenarios muslin_mesh)

@@ -1,0 +1,54 @@
+#include "muslin/scenarios/sheets.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "muslin/mesh/error.hpp"
+
+namespace muslin {
+namespace {
+
+constexpr int kFewestVertices = 4;
+constexpr int kMostVertices = 4'000'000;
+constexpr double kMostJitter = 0.24;  // cells; below a quarter, every cell stays convex
+
+// Border vertices slide only along the border, so the outline stays a rectangle.
+void jitter(Mesh& mesh, int columns, int rows, const Vec2& size, Random& random) {
+  const double amount = random.uniform(0.1, kMostJitter);
+  for (int v = 0; v < columns * rows; ++v) {
+    const int column = v % columns;
+    const int row = v / columns;
+    Vec2& uv = mesh.uv[v];
+    if (column > 0 && column < columns - 1) uv.x() += random.uniform(-amount, amount) / (columns - 1);
+    if (row > 0 && row < rows - 1) uv.y() += random.uniform(-amount, amount) / (rows - 1);
+    mesh.vertices[v] = {(uv.x() - 0.5) * size.x(), 0, (uv.y() - 0.5) * size.y()};
+  }
+}
+
+}  // namespace
+
+Mesh sheet(double width, double depth, int vertices, Tiling tiling, Random& random) {
+  if (vertices < kFewestVertices || vertices > kMostVertices) {
+    throw Error("a sheet has from {} to {} vertices, not {}", kFewestVertices, kMostVertices, vertices);
+  }
+  const auto count_along = [&](double aspect) {
+    return std::max(2, static_cast<int>(std::lround(std::sqrt(vertices * aspect))));
+  };
+  const int columns = count_along(width / depth);
+  const int rows = count_along(depth / width);
+  Mesh mesh = grid(columns, rows, width, depth);
+  if (tiling == Tiling::kGrid) return mesh;
+  if (tiling == Tiling::kIrregular) jitter(mesh, columns, rows, {width, depth}, random);
+
+  const auto length = [&](int from, int to) { return (mesh.vertices[to] - mesh.vertices[from]).norm(); };
+  for (size_t t = 0; t < mesh.triangles.size(); t += 2) {
+    const auto [a, b, c] = mesh.triangles[t];  // grid() cuts the cell abcd from a to c
+    const int d = mesh.triangles[t + 1][2];
+    if (tiling == Tiling::kIrregular && length(a, c) <= length(b, d)) continue;
+    mesh.triangles[t] = {a, b, d};
+    mesh.triangles[t + 1] = {b, c, d};
+  }
+  return mesh;
+}
+
+}  // namespace muslin
