@@ -1,0 +1,65 @@
+# Every target first installs what it lacks, on Debian 12. Override the job count with JOBS=N.
+
+JOBS ?= $(shell scripts/setup-jobs.sh)
+PYTHON := .venv/bin/python
+MUSLIN := build/bin/muslin
+CONFIGURE := cmake -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+CPP_FILES = $(shell find $(wildcard src tests bench) -name '*.cpp' -o -name '*.hpp')
+
+# Relative paths in its keys let ccache serve a second checkout.
+export CCACHE_BASEDIR := $(CURDIR)
+
+.PHONY: all setup demo test lint format bench soak
+.NOTPARALLEL:
+
+all: build/build.ninja
+	cmake --build build -j $(JOBS) --target muslin
+
+demo: all
+	$(MUSLIN) simulate drop -o build/demo/drop.npz -o build/demo/drop.png
+	$(MUSLIN) inspect build/demo/drop.npz
+
+test: build/build.ninja
+	cmake --build build -j $(JOBS) --target muslin tests
+	ctest --test-dir build --output-on-failure --no-tests=error
+	$(PYTHON) -m pytest
+
+bench: build/build.ninja
+	cmake --build build -j $(JOBS) --target muslin benchmarks
+	$(PYTHON) bench/run.py
+
+soak: build-sanitize/build.ninja
+	cmake --build build-sanitize -j $(JOBS) --target tests
+	ctest --test-dir build-sanitize --output-on-failure --no-tests=error
+
+lint: build/build.ninja
+	@echo clang-format; clang-format-14 --dry-run --Werror $(CPP_FILES)
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+	ninja -C build build.ninja
+	$(PYTHON) scripts/lint_cpp.py --jobs $(JOBS)
+
+format: setup
+	@echo clang-format; clang-format-14 -i $(CPP_FILES)
+	$(PYTHON) -m ruff check --fix-only
+	$(PYTHON) -m ruff format
+
+setup: .venv/requirements.stamp
+
+build/packages.stamp: scripts/setup-debian.sh
+	scripts/setup-debian.sh
+	mkdir -p $(@D) && touch $@
+
+.venv/requirements.stamp: requirements.txt | build/packages.stamp
+	test -x .venv/bin/pip || python3 -m venv .venv
+	$(PYTHON) -m pip install --disable-pip-version-check -r requirements.txt
+	touch $@
+
+build/build.ninja: | setup
+	$(CONFIGURE) -B build
+
+# A build type of its own keeps the asserts on.
+build-sanitize/build.ninja: | setup
+	$(CONFIGURE) -B build-sanitize -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS="-O1 -g1 $(SANITIZERS)"

@@ -1,0 +1,25 @@
+#!/bin/bash
+# Installs those of Muslin's Debian packages that are missing.
+set -euo pipefail
+
+packages=(
+  ca-certificates ccache cmake g++ ninja-build pkgconf python3-venv
+  clang-format-14 clang-tidy-14 libomp-14-dev
+  libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libzip-dev
+  nlohmann-json3-dev
+  libbenchmark-dev libgmock-dev libgtest-dev
+)
+
+missing=()
+for package in "${packages[@]}"; do
+  if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+    missing+=("$package")
+  fi
+done
+((${#missing[@]})) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update
+"${as_root[@]}" apt-get install --yes --no-install-recommends "${missing[@]}"
