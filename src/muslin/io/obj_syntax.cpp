@@ -85,7 +85,8 @@ bool is_garbled_geometry(std::string_view keyword) {
 }  // namespace
 
 ObjGeometry check_obj_syntax(std::string_view contents, const std::string& file_name) {
-  if (contents.ends_with('\0')) contents.remove_suffix(1);  // ZBrush ends its files so
+  contents = contents.substr(0, contents.find_last_not_of("\r\n") + 1);
+  if (contents.ends_with('\0')) contents.remove_suffix(1);  // ZBrush's last line
   if (contents.find('\0') != std::string_view::npos) {
     throw Error("{}: is binary or UTF-16, not OBJ text; export it as OBJ, in UTF-8", file_name);
   }
