@@ -9,10 +9,12 @@
 #include <string>
 
 #include "muslin/network/config.hpp"
+#include "muslin/network/options.hpp"
 
 namespace muslin {
 
 class Network;
+struct StoredModel;
 
 // A network's settings and weights. Copies share the weights.
 class Model {
@@ -29,8 +31,8 @@ class Model {
   // The extension picks the format, as in load. A checkpoint holds no notes.
   void save(const std::filesystem::path& path) const;
 
-  // A copy with weights of its own.
-  Model clone() const;
+  // A copy with weights of its own, held on that device for training.
+  Model clone(Device device = Device::cpu) const;
 
   const NetworkConfig& config() const;
   size_t parameter_count() const;
@@ -41,7 +43,7 @@ class Model {
   std::map<std::string, std::string> notes;  // free-form, and stored in the file
 
  private:
-  explicit Model(std::shared_ptr<const Network> network) : network_(std::move(network)) {}
+  explicit Model(StoredModel stored);
 
   std::shared_ptr<const Network> network_;
 };

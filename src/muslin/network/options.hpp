@@ -15,4 +15,7 @@ struct InferenceOptions {
   Device device = Device::cpu;
 };
 
+// Throws unless this machine can run that precision on that device.
+void check_options(InferenceOptions options);
+
 }  // namespace muslin

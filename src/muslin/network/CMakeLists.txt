@@ -1,0 +1,26 @@
+include(${PROJECT_SOURCE_DIR}/cmake/torch.cmake)
+
+muslin_layer(network muslin_io)
+target_link_libraries(muslin_network PRIVATE muslin_torch hwy::hwy nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(network_test PRIVATE muslin_torch hwy::hwy)
+
+# LibTorch's headers take far longer to compile than the files that use them, so those files compile together. They
+# only arrange calls, and gain nothing from further optimisation.
+file(GLOB torch_sources CONFIGURE_DEPENDS *.cpp ops/*.cpp checkpoint/checkpoint.cpp)
+list(FILTER torch_sources EXCLUDE REGEX "/(anchors|config|layout|model_file)\\.cpp$")
+set_source_files_properties(${torch_sources} PROPERTIES UNITY_GROUP torch)
+set_target_properties(muslin_network PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(network_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(network_test PRIVATE -O0)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/muslin_network.dir/Unity/unity_torch_cxx.cxx
+                            PROPERTIES COMPILE_OPTIONS -O1)
+
+# All that needs the CUDA libraries is a module of its own, which only a run on the GPU loads.
+get_target_property(sources muslin_network SOURCES)
+list(FILTER sources EXCLUDE REGEX "/cuda/plugin\\.cpp$")
+set_target_properties(muslin_network PROPERTIES SOURCES "${sources}")
+add_library(muslin_cuda MODULE cuda/plugin.cpp)
+target_link_libraries(muslin_cuda PRIVATE muslin_options muslin_torch_cuda)
+set_target_properties(muslin_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+target_link_options(muslin_network INTERFACE LINKER:-rpath,${CMAKE_BINARY_DIR}/lib)
+add_dependencies(muslin_network muslin_cuda)

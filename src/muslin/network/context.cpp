@@ -1,0 +1,76 @@
+#include "muslin/network/context.hpp"
+
+#include <ATen/ops/tensor.h>
+
+#include <cmath>
+
+#include "muslin/mesh/topology.hpp"
+#include "muslin/network/anchors.hpp"
+#include "muslin/network/device.hpp"
+
+namespace muslin {
+namespace {
+
+// How far the first and last heads reach, in anchor spacings: from one anchor's own patch to most of the cloth.
+constexpr double narrowest_reach = 0.75, widest_reach = 6;
+
+// Lengths are in anchor spacings, and weights are shares of the area, so neither size nor resolution matters.
+Tensor vertex_sites(const Mesh& rest, const Anchors& anchors) {
+  std::vector<float> sites;
+  for (size_t v = 0; v < rest.vertices.size(); ++v) {
+    const Eigen::Vector3f point = ((rest.vertices[v] - anchors.centre) / anchors.spacing).cast<float>();
+    const double weight = std::max(anchors.vertex_areas[v] / (anchors.spacing * anchors.spacing), 1e-12);
+    sites.insert(sites.end(), {point.x(), point.y(), point.z(), static_cast<float>(std::log(weight))});
+  }
+  return at::tensor(sites).view({-1, 4});
+}
+
+Tensor head_sharpness(int heads) {
+  std::vector<float> sharpness;
+  for (int head = 0; head < heads; ++head) {
+    const double along = heads > 1 ? head / (heads - 1.0) : 0.5;
+    const double reach = narrowest_reach * std::pow(widest_reach / narrowest_reach, along);
+    sharpness.push_back(static_cast<float>(1 / (reach * reach)));
+  }
+  return at::tensor(sharpness);
+}
+
+}  // namespace
+
+MeshContext::MeshContext(const NetworkConfig& config, const Mesh& rest_mesh, Device device) : latents(config.latents) {
+  const at::Device where = open_device(device);
+  rest = to_tensor(to_frame(rest_mesh.vertices)).to(where);
+  const Adjacency adjacency(static_cast<int>(rest.size(0)), unique_edges(rest_mesh.triangles));
+  neighbours = GroupMean(adjacency.offsets, adjacency.neighbours, rest.size(0), where);
+  if (config.head != Head::correction) return;
+
+  const Anchors anchors(rest_mesh, config.latents);
+  latents = std::ssize(anchors.vertices);
+  const Tensor vertices = vertex_sites(rest_mesh, anchors).to(where);
+  const Tensor anchor_sites = vertices.index_select(0, at::tensor(anchors.vertices).to(where));
+  anchor_sites.select(1, 3).zero_();  // anchors weigh alike
+  const Tensor sharpness = head_sharpness(config.heads).to(where);
+  encoder_bias = {anchor_sites, vertices, sharpness};
+  latent_bias = {anchor_sites, anchor_sites, sharpness};
+  decoder_bias = {vertices, anchor_sites, sharpness};
+}
+
+ColliderContext::ColliderContext(const Triangles& faces, int64_t vertex_count, Device device) {
+  std::vector<int> offsets{0}, members;
+  for (const Triangle& face : faces) {
+    members.insert(members.end(), face.begin(), face.end());
+    offsets.push_back(static_cast<int>(members.size()));
+  }
+  TORCH_CHECK(std::ranges::all_of(members, [=](int v) { return v >= 0 && v < vertex_count; }),
+              "a collider triangle names a vertex that does not exist");
+  const at::Device where = open_device(device);
+  triangles = at::tensor(members).view({std::ssize(faces), 3}).to(where);
+  corners = GroupMean(offsets, members, vertex_count, where);
+}
+
+Tensor to_tensor(const Frame& frame) {
+  const at::ArrayRef values(reinterpret_cast<const float*>(frame.data()), 3 * frame.size());
+  return at::tensor(values).view({std::ssize(frame), 3});
+}
+
+}  // namespace muslin

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "muslin/mesh/trajectory.hpp"
+#include "muslin/network/config.hpp"
+#include "muslin/network/ops/attend.hpp"
+#include "muslin/network/ops/group_mean.hpp"
+#include "muslin/network/options.hpp"
+
+// What the network needs to know of a mesh. Neither context depends on the weights, so training keeps them.
+namespace muslin {
+
+struct MeshContext {
+  MeshContext(const NetworkConfig& config, const Mesh& rest, Device device = Device::cpu);
+
+  Tensor rest;  // [vertices, 3]
+  GroupMean neighbours;
+  int64_t latents;
+  DistanceBias encoder_bias, latent_bias, decoder_bias;  // empty for the paper's head
+};
+
+struct ColliderContext {
+  ColliderContext(const Triangles& triangles, int64_t vertex_count, Device device = Device::cpu);
+
+  Tensor triangles;  // [triangles, 3]
+  GroupMean corners;
+};
+
+// A copy, as [vertices, 3].
+Tensor to_tensor(const Frame& frame);
+
+}  // namespace muslin

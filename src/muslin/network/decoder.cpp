@@ -1,0 +1,21 @@
+#include "muslin/network/decoder.hpp"
+
+#include "muslin/network/layout.hpp"
+
+namespace muslin {
+
+SpatialDecoder::SpatialDecoder(const NetworkConfig& config, const Weights& weights)
+    : latent_norm_(weights.norm(decoder_prefix + "cross_attn_norm_kv")),
+      to_keys_values_(weights.linear(decoder_prefix + "cross_attn.to_kv")),
+      read_(weights, decoder_prefix, "cross_attn_norm_q", config.heads),
+      graph_(weights, decoder_prefix + "gnn", config.decoder_graph_layers, config.head == Head::correction),
+      head_(weights.linear(decoder_prefix + "to_output")) {
+  if (config.head == Head::positions) rest_position_ = PointEmbedding(weights, decoder_prefix + "point_embed");
+}
+
+Tensor SpatialDecoder::operator()(const Queries& queries, const Tensor& latents, const MeshContext& mesh) const {
+  Tensor tokens = read_(queries, to_keys_values_(latent_norm_(latents)), mesh.decoder_bias);  // [vertices, width]
+  return head_(graph_(std::move(tokens), mesh.neighbours));
+}
+
+}  // namespace muslin

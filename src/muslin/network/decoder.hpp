@@ -1,0 +1,28 @@
+#pragma once
+
+#include "muslin/network/blocks.hpp"
+
+namespace muslin {
+
+// Turns latents into numbers for each vertex: vertex tokens read the latents, then graph layers and a head follow.
+class SpatialDecoder {
+ public:
+  SpatialDecoder(const NetworkConfig& config, const Weights& weights);
+
+  // The correction head asks with the encoder's vertex tokens, and the paper's with the rest shape.
+  Queries queries(const Tensor& vertex_tokens) const { return read_.queries(vertex_tokens); }
+  Queries rest_queries(const MeshContext& mesh) const { return queries(rest_position_(mesh.rest)); }
+
+  // [vertices, 3 + vector_count]
+  Tensor operator()(const Queries& queries, const Tensor& latents, const MeshContext& mesh) const;
+
+ private:
+  PointEmbedding rest_position_;
+  LayerNorm latent_norm_;
+  Linear to_keys_values_;
+  CrossAttention read_;
+  GraphLayers graph_;
+  Linear head_;
+};
+
+}  // namespace muslin

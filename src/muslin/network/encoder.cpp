@@ -1,0 +1,78 @@
+#include "muslin/network/encoder.hpp"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/linalg_cross.h>
+
+#include "muslin/network/layout.hpp"
+
+namespace muslin {
+namespace {
+
+constexpr double velocity_scale = 60 * 1e-3;  // the authors' input, per metre of displacement
+
+// Each triangle's unit normal and area: [triangles, 4].
+Tensor triangle_geometry(const Tensor& positions, const Tensor& triangles) {
+  const auto corner = [&](int64_t i) { return positions.index_select(0, triangles.select(1, i)); };
+  const Tensor origin = corner(0), cross = at::linalg_cross(corner(1) - origin, corner(2) - origin);
+  const Tensor twice_area = cross.norm(2, -1, true).clamp_min(1e-8);
+  return at::cat({cross / twice_area, twice_area / 2}, 1);
+}
+
+}  // namespace
+
+SpatialEncoder::SpatialEncoder(const NetworkConfig& config, const Weights& weights)
+    : graph_(weights, encoder_prefix + "cloth_gnn", config.encoder_graph_layers, config.head == Head::correction),
+      read_(weights, encoder_prefix, "cross_attn_norm", config.heads),
+      learned_(read_.queries(weights.table(encoder_prefix + "latent_queries"))) {
+  const std::string& at = encoder_prefix;
+  const Affine to_keys_values = weights.affine(at + "cross_attn.to_kv");
+  if (config.head == Head::correction) {
+    features_ = Mlp(weights, at + "feature_embed");
+    cloth_to_keys_values_ = weights.linear(to_keys_values);
+    return;
+  }
+
+  // The paper joins embeddings side by side and applies a dense layer. That is a sum of one term for each embedding,
+  // and each term folds into the embedding's own last layer.
+  const Affine fusion = weights.affine(at + "cloth_fusion"), combine = weights.affine(at + "collision_combine.0");
+  cloth_position_ = PointEmbedding(weights, at + "cloth_point_embed", fusion.term(0, 2));
+  cloth_velocity_ = Mlp(weights, at + "cloth_vel_embed", fusion.term(1, 2));
+  collider_position_ = PointEmbedding(weights, at + "collision_point_embed", combine.term(0, 3));
+  collider_velocity_ = Mlp(weights, at + "collision_vel_embed", combine.term(1, 3));
+  collider_geometry_ = Mlp(weights, at + "collision_geo_proj", combine.term(2, 3));
+
+  const Tensor& token_types = weights.stored(at + "token_type_embed.weight");  // [2, width]
+  cloth_to_keys_values_ = weights.linear(to_keys_values.after_adding(token_types[0]));
+  collider_to_keys_values_ =
+      weights.linear(to_keys_values.after_adding(token_types[1]).after(weights.affine(at + "collision_combine.2")));
+}
+
+Tensor SpatialEncoder::embed_features(const Tensor& features, const MeshContext& mesh) const {
+  return graph_(features_(features), mesh.neighbours);
+}
+
+Tensor SpatialEncoder::embed_cloth(const Tensor& positions, const Tensor& displacements,
+                                   const MeshContext& mesh) const {
+  Tensor tokens = cloth_velocity_(displacements * velocity_scale, cloth_position_(positions));
+  return graph_(std::move(tokens), mesh.neighbours);
+}
+
+Tensor SpatialEncoder::collider_keys_values(const Tensor& positions, const Tensor& displacements,
+                                            const ColliderContext& collider) const {
+  if (collider.triangles.size(0) == 0) return {};
+  // A triangle takes the mean of its corners' embeddings, so each vertex is embedded once.
+  const Tensor vertices = collider_velocity_(displacements * velocity_scale, collider_position_(positions));
+  const Tensor shapes = collider_geometry_(triangle_geometry(positions, collider.triangles));  // [triangles, width]
+  return collider_to_keys_values_(collider.corners.gelu_of_mean(vertices, shapes, {}));
+}
+
+Tensor SpatialEncoder::operator()(Tensor vertex_tokens, const Tensor& collider, const MeshContext& mesh) const {
+  Tensor keys_values = cloth_to_keys_values_(vertex_tokens);  // [vertices, 2 width]
+  vertex_tokens.reset();
+  if (collider.defined()) keys_values = at::cat({keys_values, collider});
+  // Anchored latents share one query, and differ by their bias.
+  const Queries queries{learned_.tokens.expand({mesh.latents, -1}), learned_.projected.expand({mesh.latents, -1})};
+  return read_(queries, keys_values, mesh.encoder_bias);
+}
+
+}  // namespace muslin

@@ -1,0 +1,75 @@
+#include "muslin/network/kernels/quantise.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "muslin/network/kernels/quantise.cpp"
+#include <hwy/foreach_target.h>
+
+#include "muslin/network/kernels/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace muslin::kernels::HWY_NAMESPACE {
+
+void quantise_row(const float* x, Index count, uint8_t* codes, float* grid) {
+  const Index whole = count / lanes * lanes;
+  Vector lows = all(x[0]), highs = lows;
+  for (Index j = 0; j < whole; j += lanes) {
+    lows = hn::Min(lows, load(x + j));
+    highs = hn::Max(highs, load(x + j));
+  }
+  float low = hn::GetLane(hn::MinOfLanes(Floats(), lows)), high = hn::GetLane(hn::MaxOfLanes(Floats(), highs));
+  for (Index j = whole; j < count; ++j) {
+    low = std::min(low, x[j]);
+    high = std::max(high, x[j]);
+  }
+  const float step = std::max((high - low) / 255, 1e-30f);
+  grid[0] = low;
+  grid[1] = step;
+
+  const hn::Rebind<uint8_t, Floats> bytes;
+  for (Index j = 0; j < count; j += lanes) {
+    const auto code = hn::DemoteTo(bytes, hn::NearestInt((load(x + j, count - j) - all(low)) * all(1 / step)));
+    if (j < whole) {
+      hn::StoreU(code, bytes, codes + j);
+    } else {
+      uint8_t last[lanes];
+      hn::StoreU(code, bytes, last);
+      std::copy_n(last, count - j, codes + j);
+    }
+  }
+}
+
+void rescale_row(float* products, Index count, const float* grid, const float* weight_row_sums, const float* bias) {
+  const Vector low = all(grid[0]), step = all(grid[1]);
+  for (Index j = 0, left = count; left > 0; j += lanes, left -= lanes) {
+    const Vector offset = hn::MulAdd(low, load(weight_row_sums + j, left), bias ? load(bias + j, left) : all(0));
+    store(hn::MulAdd(step, load(products + j, left), offset), products + j, left);
+  }
+}
+
+}  // namespace muslin::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace muslin::kernels {
+
+HWY_EXPORT(quantise_row);
+HWY_EXPORT(rescale_row);
+
+void quantise_rows(const Matrix& x, uint8_t* codes, const Matrix& grids) {
+  for_each_block(x.rows, 1, [&](Index i) {
+    HWY_DYNAMIC_DISPATCH(quantise_row)(x.row(i), x.columns, codes + i * x.columns, grids.row(i));
+  });
+}
+
+void finish_quantised(const Matrix& products, const Matrix& grids, const float* weight_row_sums, const float* bias,
+                      Activation f, const Matrix& residual, const Matrix& out) {
+  for_each_block(out.rows, 1, [&](Index i) {
+    const Matrix sums = products.row_block(i, 1);
+    HWY_DYNAMIC_DISPATCH(rescale_row)(sums.data, sums.columns, grids.row(i), weight_row_sums, bias);
+    activate(f, sums.column_block(sums.columns - out.columns, out.columns), is_gated(f) ? sums : Matrix{},
+             residual.row_block(i, 1), out.row_block(i, 1));
+  });
+}
+
+}  // namespace muslin::kernels
+#endif
