@@ -121,9 +121,8 @@ TEST(Kernels, MixVectors) {
 }
 
 TEST(Kernels, Int8LinearStaysWithinItsRounding) {
-  // Rows of very different size, a constant row, and more rows than one block.
-  const Tensor x = noise({600, 141}, 1) * (2 * noise({600, 1}, 2)).exp();
-  x[5].fill_(3);
+  // Rows of different size around a large mean, and more rows than one block.
+  const Tensor x = noise({600, 141}, 1) * (0.5 * noise({600, 1}, 2)).exp() + 5 * noise({141}, 6);
   const Affine map{noise({130, 141}, 3), noise({130}, 4)};
   for (const Activation f : {Activation::none, Activation::gated_silu}) {
     const Tensor residual = noise(Linear(map, f)(x).sizes(), 5), exact = Linear(map, f)(x, residual);
@@ -131,7 +130,7 @@ TEST(Kernels, Int8LinearStaysWithinItsRounding) {
       const Tensor rounded = Linear(map, f, {Precision::int8})(x, residual);
       const double error = largest((rounded - exact).norm(2, 1) / exact.norm(2, 1));
       EXPECT_GT(error, 1e-4);
-      EXPECT_LT(error, 0.04);
+      EXPECT_LT(error, 0.03);
     });
   }
 }

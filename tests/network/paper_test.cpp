@@ -1,3 +1,4 @@
+#include <ATen/detail/CUDAHooksInterface.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
 
@@ -116,6 +117,15 @@ TEST_F(PaperHead, NoticesWhenAStillColliderMovesOrStops) {
   expect_fresh();
 }
 
+TEST_F(PaperHead, ABigMeshInPiecesEqualsTheWhole) {
+  const Mesh big = uneven_sheet(185, 180);
+  PredictorFrame frame = input_at(scene, 0, 1);
+  frame.cloth = frame.cloth_displacement = to_frame(big.vertices);
+  const Tensor whole = block1.network().forward({as_tensors(frame)}, MeshContext(block1.config(), big),
+                                                ColliderContext(scene.collider_triangles, std::ssize(frame.collider)));
+  EXPECT_TRUE(to_tensor(Predictor(block1, big, scene.collider_triangles).predict({&frame, 1})[0]).equal(whole[0]));
+}
+
 TEST_F(PaperHead, RunsWithoutACollider) {
   const PredictorFrame frame{scene.cloth[0], to_frame(scene.displacement_at(0)), {}, {}};
   const Tensor alone = to_tensor(Predictor(block1, scene.rest, {}).predict({&frame, 1})[0]);
@@ -152,6 +162,31 @@ TEST_F(PaperHead, RefusesAPrecisionThatTheDeviceLacks) {
 TEST_F(PaperHead, SaysWhenThereIsNoGpu) {
   if (has_gpu()) GTEST_SKIP() << "this machine has a GPU";
   EXPECT_THAT([&] { rollout(block1, {Precision::float16, Device::cuda}); }, FailsWith("needs an NVIDIA GPU"));
+}
+
+TEST_F(PaperHead, LibTorchFindsCudaLibrariesLoadedAfterInferenceOnTheCpu) {
+  const auto load_late = [&] {
+    rollout(block1);
+    try {
+      check_options({.device = Device::cuda});
+    } catch (const Error&) {  // with no GPU, the libraries are loaded all the same
+    }
+    std::_Exit(at::detail::getCUDAHooks().isBuilt() ? 0 : 1);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // a fresh process, in which no test has trained
+  EXPECT_EXIT(load_late(), testing::ExitedWithCode(0), "");
+}
+
+// Runs on the CPU the operators that the GPU would run.
+TEST_F(PaperHead, LibTorchsOperatorsInFloat16StayCloseToTheAuthors) {
+  NamedTensors halves;
+  for (const auto& [name, tensor] : block1.network().tensors()) {
+    halves[name] = tensor.detach().to(name.ends_with(".basis") ? at::kFloat : at::kHalf);
+  }
+  const Tensor out = Network(block1.config(), halves)
+                         .forward(first_frames(3), MeshContext(block1.config(), scene.rest),
+                                  ColliderContext(scene.collider_triangles, std::ssize(scene.collider[0])));
+  EXPECT_LT(relative_error(out, expected_array("causal_block1")), 0.02);
 }
 
 TEST_F(PaperHead, MatchesTheAuthorsOnTheGpu) {

@@ -61,6 +61,14 @@ inline Tensor corrected(const Model& model, const Mesh& rest, const Tensor& feat
 
 inline bool has_gpu() { return std::filesystem::exists("/dev/nvidiactl"); }
 
+// The GPU has to be opened before any test trains on the CPU.
+struct OpenGpuFirst : testing::Environment {
+  void SetUp() override {
+    if (has_gpu()) check_options({.device = Device::cuda});
+  }
+};
+inline const testing::Environment* const open_gpu_first = testing::AddGlobalTestEnvironment(new OpenGpuFirst);
+
 // Differences the loss along each parameter's own gradient.
 inline void expect_gradients_match_differences(const Model& model, const std::function<Tensor()>& loss) {
   loss().backward();

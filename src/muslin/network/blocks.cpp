@@ -2,11 +2,10 @@
 
 #include <ATen/ops/cat.h>
 
+#include "muslin/network/pieces.hpp"
+
 namespace muslin {
 namespace {
-
-// The feed-forward's hidden layer is the widest thing in the network, so big meshes pass through it in pieces.
-constexpr int64_t floats_per_piece = int64_t{2048} * 768;
 
 Affine folded(const Affine& map, const std::optional<Affine>& next) { return next ? next->after(map) : map; }
 
@@ -53,21 +52,11 @@ CrossAttention::CrossAttention(const Weights& weights, const std::string& prefix
                     weights.linear(prefix + "ff.net.3")} {}
 
 Tensor CrossAttention::operator()(const Queries& queries, const Tensor& keys_values, const DistanceBias& bias) const {
-  const auto read = [&](const Queries& piece, const DistanceBias& piece_bias) {
-    return feed_forward_(to_out_(attend(piece.projected, keys_values, heads_, piece_bias), piece.tokens));
-  };
-  const Tensor& tokens = queries.tokens;
-  const int64_t count = tokens.size(0), piece = floats_per_piece / tokens.size(1);
-  // Training keeps every piece anyway, and a GPU needs all the work at once.
-  if (count <= piece || at::GradMode::is_enabled() || !tokens.is_cpu()) return read(queries, bias);
-
-  Tensor out = uninitialised(count, tokens.size(1));
-  for (int64_t first = 0; first < count; first += piece) {
-    const auto rows = [&](const Tensor& x) { return x.defined() ? x.slice(0, first, first + piece) : x; };
-    rows(out).copy_(
-        read({rows(tokens), rows(queries.projected)}, {rows(bias.query_sites), bias.key_sites, bias.sharpness}));
-  }
-  return out;
+  return in_pieces(queries.tokens, [&](Piece rows) {
+    const DistanceBias piece_bias{rows(bias.query_sites), bias.key_sites, bias.sharpness};
+    const Tensor mixed = attend(rows(queries.projected), keys_values, heads_, piece_bias);
+    return feed_forward_(to_out_(mixed, rows(queries.tokens)));
+  });
 }
 
 }  // namespace muslin

@@ -13,8 +13,9 @@ SpatialDecoder::SpatialDecoder(const NetworkConfig& config, const Weights& weigh
   if (config.head == Head::positions) rest_position_ = PointEmbedding(weights, decoder_prefix + "point_embed");
 }
 
-Tensor SpatialDecoder::operator()(const Queries& queries, const Tensor& latents, const MeshContext& mesh) const {
+Tensor SpatialDecoder::operator()(Queries queries, const Tensor& latents, const MeshContext& mesh) const {
   Tensor tokens = read_(queries, to_keys_values_(latent_norm_(latents)), mesh.decoder_bias);  // [vertices, width]
+  queries = {};  // lowers the peak of memory on big meshes
   return head_(graph_(std::move(tokens), mesh.neighbours));
 }
 

@@ -9,12 +9,12 @@ class SpatialDecoder {
  public:
   SpatialDecoder(const NetworkConfig& config, const Weights& weights);
 
-  // The correction head asks with the encoder's vertex tokens, and the paper's with the rest shape.
+  // The correction head asks with the encoder's vertex tokens, and the paper's with the embedded rest shape.
   Queries queries(const Tensor& vertex_tokens) const { return read_.queries(vertex_tokens); }
-  Queries rest_queries(const MeshContext& mesh) const { return queries(rest_position_(mesh.rest)); }
+  Tensor embed_rest(const MeshContext& mesh) const { return rest_position_(mesh.rest); }
 
   // [vertices, 3 + vector_count]
-  Tensor operator()(const Queries& queries, const Tensor& latents, const MeshContext& mesh) const;
+  Tensor operator()(Queries queries, const Tensor& latents, const MeshContext& mesh) const;
 
  private:
   PointEmbedding rest_position_;

@@ -1,5 +1,6 @@
 #include "muslin/network/device.hpp"
 
+#include <ATen/detail/CUDAHooksInterface.h>
 #include <dlfcn.h>
 
 #include "muslin/mesh/error.hpp"
@@ -23,6 +24,10 @@ at::Device open_device(Device device) {
   if (device == Device::cpu) return at::kCPU;
   if (cuda_plugin().device_count() == 0) {
     throw Error("the cuda device needs an NVIDIA GPU and its driver, and none was found; use the cpu device");
+  }
+  // LibTorch looks for its CUDA half only once, and a backward pass makes it look.
+  if (!at::detail::getCUDAHooks().isBuilt()) {
+    throw Error("this process has already trained on the CPU, so LibTorch cannot use the GPU; start a new process");
   }
   return at::kCUDA;
 }

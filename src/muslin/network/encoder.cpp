@@ -4,6 +4,7 @@
 #include <ATen/ops/linalg_cross.h>
 
 #include "muslin/network/layout.hpp"
+#include "muslin/network/pieces.hpp"
 
 namespace muslin {
 namespace {
@@ -66,13 +67,12 @@ Tensor SpatialEncoder::collider_keys_values(const Tensor& positions, const Tenso
   return collider_to_keys_values_(collider.corners.gelu_of_mean(vertices, shapes, {}));
 }
 
-Tensor SpatialEncoder::operator()(Tensor vertex_tokens, const Tensor& collider, const MeshContext& mesh) const {
-  Tensor keys_values = cloth_to_keys_values_(vertex_tokens);  // [vertices, 2 width]
-  vertex_tokens.reset();
-  if (collider.defined()) keys_values = at::cat({keys_values, collider});
+Tensor SpatialEncoder::operator()(const Tensor& vertex_tokens, const Tensor& collider, const MeshContext& mesh) const {
+  const auto project = [&](Piece rows) { return cloth_to_keys_values_(rows(vertex_tokens)); };
+  const Tensor keys_values = in_pieces(vertex_tokens, project, collider);  // [vertices + triangles, 2 width]
   // Anchored latents share one query, and differ by their bias.
-  const Queries queries{learned_.tokens.expand({mesh.latents, -1}), learned_.projected.expand({mesh.latents, -1})};
-  return read_(queries, keys_values, mesh.encoder_bias);
+  const auto for_each_latent = [&](const Tensor& x) { return x.expand({mesh.latents, -1}).contiguous(); };
+  return read_({for_each_latent(learned_.tokens), for_each_latent(learned_.projected)}, keys_values, mesh.encoder_bias);
 }
 
 }  // namespace muslin

@@ -18,7 +18,7 @@ class SpatialEncoder {
                               const ColliderContext& collider) const;
 
   // [latents, width]. The collider's keys and values may be undefined.
-  Tensor operator()(Tensor vertex_tokens, const Tensor& collider, const MeshContext& mesh) const;
+  Tensor operator()(const Tensor& vertex_tokens, const Tensor& collider, const MeshContext& mesh) const;
 
  private:
   Mlp features_, cloth_velocity_, collider_velocity_, collider_geometry_;

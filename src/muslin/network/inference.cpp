@@ -110,7 +110,7 @@ struct Predictor::State {
         stages(frozen_stages(model, Head::positions, options)),
         mesh(model.config(), rest, device),
         collider(collider_triangles, vertices_named(collider_triangles), device),
-        rest_queries(stages.decoder.rest_queries(mesh)) {
+        rest_queries(stages.rest_queries(mesh)) {
     const Tensor blank_collider = mesh.rest.new_zeros({vertices_named(collider_triangles), 3});
     for (int i = 0; i < model.config().block; ++i) {
       inputs.push_back({mesh.rest.clone(), mesh.rest.clone(), {}});
@@ -122,7 +122,7 @@ struct Predictor::State {
   Stages stages;
   MeshContext mesh;
   ColliderContext collider;
-  Queries rest_queries;
+  Tensor rest_queries;
   std::vector<Stages::Input> inputs;  // these two have an entry for each frame of a block
   std::vector<ColliderSlot> colliders;
   Step step;

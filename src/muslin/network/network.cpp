@@ -37,7 +37,7 @@ Tensor Network::forward(const std::vector<FrameTensors>& frames, const MeshConte
     inputs.push_back({frame.cloth, frame.cloth_displacement,
                       stages.encoder.collider_keys_values(frame.collider, frame.collider_displacement, collider)});
   }
-  return stages.predict(inputs, stages.decoder.rest_queries(mesh), mesh);
+  return stages.predict(inputs, stages.rest_queries(mesh), mesh);
 }
 
 void Network::require_head(Head head) const {

@@ -15,13 +15,16 @@ Tensor Stages::correct(const Tensor& features, const MeshContext& mesh) const {
   return mix_vectors(decoder(decoder.queries(tokens), latents, mesh), features);
 }
 
-Tensor Stages::predict(const std::vector<Input>& frames, const Queries& rest_queries, const MeshContext& mesh) const {
+Tensor Stages::predict(const std::vector<Input>& frames, const Tensor& rest_queries, const MeshContext& mesh) const {
   std::vector<Tensor> latents, positions;
   for (const Input& frame : frames) {
-    Tensor tokens = encoder.embed_cloth(frame.cloth, frame.cloth_displacement, mesh);  // [vertices, width]
-    latents.push_back(encoder(std::move(tokens), frame.collider_keys_values, mesh));   // [latents, width]
+    const Tensor tokens = encoder.embed_cloth(frame.cloth, frame.cloth_displacement, mesh);  // [vertices, width]
+    latents.push_back(encoder(tokens, frame.collider_keys_values, mesh));                    // [latents, width]
   }
-  for (const Tensor& next : temporal(latents, mesh)) positions.push_back(decoder(rest_queries, next, mesh));
+  for (const Tensor& next : temporal(latents, mesh)) {
+    // The rest shape's embedding is cheap to redo and large to keep.
+    positions.push_back(decoder({decoder.embed_rest(mesh), rest_queries}, next, mesh));
+  }
   return at::stack(positions);
 }
 

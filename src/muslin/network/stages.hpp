@@ -18,8 +18,11 @@ struct Stages {
     Tensor collider_keys_values;       // from the encoder; undefined if there is no collider
   };
 
+  // The decoder's attention queries for the paper's head: [vertices, width].
+  Tensor rest_queries(const MeshContext& mesh) const { return decoder.queries(decoder.embed_rest(mesh)).projected; }
+
   // The paper's head: [frames, vertices, 3]. What may be fixed between calls comes ready made.
-  Tensor predict(const std::vector<Input>& frames, const Queries& rest_queries, const MeshContext& mesh) const;
+  Tensor predict(const std::vector<Input>& frames, const Tensor& rest_queries, const MeshContext& mesh) const;
 
   SpatialEncoder encoder;
   TemporalTransformer temporal;

@@ -9,26 +9,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace muslin::kernels::HWY_NAMESPACE {
 
-void quantise_row(const float* x, Index count, uint8_t* codes, float* grid) {
-  const Index whole = count / lanes * lanes;
-  Vector lows = all(x[0]), highs = lows;
-  for (Index j = 0; j < whole; j += lanes) {
-    lows = hn::Min(lows, load(x + j));
-    highs = hn::Max(highs, load(x + j));
+void quantise_row(const float* x, const float* centre, Index count, uint8_t* codes, float* grid) {
+  const auto centred = [=](Index j) HWY_ATTR { return load(x + j, count - j) - load(centre + j, count - j); };
+  Vector lows = all(0), highs = all(0);  // the range includes zero, as do the lanes past the row's end
+  for (Index j = 0; j < count; j += lanes) {
+    lows = hn::Min(lows, centred(j));
+    highs = hn::Max(highs, centred(j));
   }
-  float low = hn::GetLane(hn::MinOfLanes(Floats(), lows)), high = hn::GetLane(hn::MaxOfLanes(Floats(), highs));
-  for (Index j = whole; j < count; ++j) {
-    low = std::min(low, x[j]);
-    high = std::max(high, x[j]);
-  }
+  const float low = hn::GetLane(hn::MinOfLanes(Floats(), lows)), high = hn::GetLane(hn::MaxOfLanes(Floats(), highs));
   const float step = std::max((high - low) / 255, 1e-30f);
   grid[0] = low;
   grid[1] = step;
 
   const hn::Rebind<uint8_t, Floats> bytes;
   for (Index j = 0; j < count; j += lanes) {
-    const auto code = hn::DemoteTo(bytes, hn::NearestInt((load(x + j, count - j) - all(low)) * all(1 / step)));
-    if (j < whole) {
+    const auto code = hn::DemoteTo(bytes, hn::NearestInt((centred(j) - all(low)) * all(1 / step)));
+    if (j + lanes <= count) {
       hn::StoreU(code, bytes, codes + j);
     } else {
       uint8_t last[lanes];
@@ -41,7 +37,7 @@ void quantise_row(const float* x, Index count, uint8_t* codes, float* grid) {
 void rescale_row(float* products, Index count, const float* grid, const float* weight_row_sums, const float* bias) {
   const Vector low = all(grid[0]), step = all(grid[1]);
   for (Index j = 0, left = count; left > 0; j += lanes, left -= lanes) {
-    const Vector offset = hn::MulAdd(low, load(weight_row_sums + j, left), bias ? load(bias + j, left) : all(0));
+    const Vector offset = hn::MulAdd(low, load(weight_row_sums + j, left), load(bias + j, left));
     store(hn::MulAdd(step, load(products + j, left), offset), products + j, left);
   }
 }
@@ -55,9 +51,9 @@ namespace muslin::kernels {
 HWY_EXPORT(quantise_row);
 HWY_EXPORT(rescale_row);
 
-void quantise_rows(const Matrix& x, uint8_t* codes, const Matrix& grids) {
+void quantise_rows(const Matrix& x, const float* centre, uint8_t* codes, const Matrix& grids) {
   for_each_block(x.rows, 1, [&](Index i) {
-    HWY_DYNAMIC_DISPATCH(quantise_row)(x.row(i), x.columns, codes + i * x.columns, grids.row(i));
+    HWY_DYNAMIC_DISPATCH(quantise_row)(x.row(i), centre, x.columns, codes + i * x.columns, grids.row(i));
   });
 }
 

@@ -1,9 +1,11 @@
 #include "muslin/network/ops/bridge.hpp"
 
 #include <ATen/EmptyTensor.h>
+#include <sys/mman.h>
 #include <torch/csrc/autograd/function.h>
 
 #include <algorithm>
+#include <memory>
 
 namespace muslin {
 namespace {
@@ -36,7 +38,15 @@ kernels::Matrix as_matrix(const Tensor& x) {
                       : kernels::Matrix{data, x.size(0), x.size(1), x.stride(0)};
 }
 
-Tensor uninitialised(int64_t rows, int64_t columns) { return at::detail::empty_cpu({rows, columns}, at::kFloat); }
+Tensor uninitialised(int64_t rows, int64_t columns) {
+  Tensor tensor = at::detail::empty_cpu({rows, columns}, at::kFloat);
+  // Large tensors come fresh from the kernel, and huge pages fault in many times faster.
+  constexpr size_t huge_page = 2 << 20;
+  void* start = tensor.data_ptr();
+  size_t size = tensor.nbytes();
+  if (std::align(huge_page, huge_page, start, size)) madvise(start, size / huge_page * huge_page, MADV_HUGEPAGE);
+  return tensor;
+}
 
 bool wants_gradient(std::initializer_list<Tensor> inputs) {
   return at::GradMode::is_enabled() &&
