@@ -4,6 +4,7 @@
 #include <ATen/ops/randn.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "muslin/mesh/random.hpp"
@@ -12,8 +13,10 @@
 
 namespace muslin {
 
+// The variable serves a test program that was carried to another machine.
 inline std::filesystem::path golden(const std::string& name) {
-  return std::filesystem::path(MUSLIN_SOURCE_DIR) / "tests/data/golden" / name;
+  const char* folder = std::getenv("MUSLIN_GOLDEN_DIR");
+  return std::filesystem::path(folder ? folder : MUSLIN_SOURCE_DIR "/tests/data/golden") / name;
 }
 
 // Standard normal, and the same on every run.

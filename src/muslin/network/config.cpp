@@ -14,7 +14,7 @@ struct Setting {
   int least, most;  // the upper limits only keep sizes from overflowing
 };
 
-constexpr Setting settings[] = {
+constexpr Setting kSettings[] = {
     {"width", &NetworkConfig::width, 1, 16384},
     {"heads", &NetworkConfig::heads, 1, 256},
     {"latents", &NetworkConfig::latents, 1, 65536},
@@ -63,8 +63,8 @@ NetworkConfig NetworkConfig::from_json(std::string_view text) {
   NetworkConfig config = head != json.end() && *head == "correction" ? compact() : paper();
   for (const auto& [key, value] : json.items()) {
     if (key == "head") continue;
-    const Setting* setting = std::ranges::find(settings, key, &Setting::name);
-    if (setting == std::end(settings)) throw Error("unknown network setting '{}'", key);
+    const Setting* setting = std::ranges::find(kSettings, key, &Setting::name);
+    if (setting == std::end(kSettings)) throw Error("unknown network setting '{}'", key);
     if (!value.is_number_integer()) throw Error("network setting '{}' must be a whole number", key);
     check_range(*setting, value.get<int64_t>());
     config.*setting->value = value.get<int>();
@@ -75,12 +75,12 @@ NetworkConfig NetworkConfig::from_json(std::string_view text) {
 
 std::string NetworkConfig::to_json() const {
   nlohmann::json json{{"head", head == Head::correction ? "correction" : "positions"}};
-  for (const Setting& setting : settings) json[std::string(setting.name)] = this->*setting.value;
+  for (const Setting& setting : kSettings) json[std::string(setting.name)] = this->*setting.value;
   return json.dump();
 }
 
 void NetworkConfig::validate() const {
-  for (const Setting& setting : settings) check_range(setting, this->*setting.value);
+  for (const Setting& setting : kSettings) check_range(setting, this->*setting.value);
   if (width % heads != 0) throw Error("the network's {} heads do not divide its width, {}", heads, width);
   if (head == Head::positions) {
     if (feature_count != 0 || vector_count != 0) {

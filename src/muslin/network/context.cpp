@@ -12,7 +12,7 @@ namespace muslin {
 namespace {
 
 // How far the first and last heads reach, in anchor spacings: from one anchor's own patch to most of the cloth.
-constexpr double narrowest_reach = 0.75, widest_reach = 6;
+constexpr double kNarrowestReach = 0.75, kWidestReach = 6;
 
 // Lengths are in anchor spacings, and weights are shares of the area, so neither size nor resolution matters.
 Tensor vertex_sites(const Mesh& rest, const Anchors& anchors) {
@@ -29,7 +29,7 @@ Tensor head_sharpness(int heads) {
   std::vector<float> sharpness;
   for (int head = 0; head < heads; ++head) {
     const double along = heads > 1 ? head / (heads - 1.0) : 0.5;
-    const double reach = narrowest_reach * std::pow(widest_reach / narrowest_reach, along);
+    const double reach = kNarrowestReach * std::pow(kWidestReach / kNarrowestReach, along);
     sharpness.push_back(static_cast<float>(1 / (reach * reach)));
   }
   return at::tensor(sharpness);

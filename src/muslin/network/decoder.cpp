@@ -5,12 +5,12 @@
 namespace muslin {
 
 SpatialDecoder::SpatialDecoder(const NetworkConfig& config, const Weights& weights)
-    : latent_norm_(weights.norm(decoder_prefix + "cross_attn_norm_kv")),
-      to_keys_values_(weights.linear(decoder_prefix + "cross_attn.to_kv")),
-      read_(weights, decoder_prefix, "cross_attn_norm_q", config.heads),
-      graph_(weights, decoder_prefix + "gnn", config.decoder_graph_layers, config.head == Head::correction),
-      head_(weights.linear(decoder_prefix + "to_output")) {
-  if (config.head == Head::positions) rest_position_ = PointEmbedding(weights, decoder_prefix + "point_embed");
+    : latent_norm_(weights.norm(kDecoderPrefix + "cross_attn_norm_kv")),
+      to_keys_values_(weights.linear(kDecoderPrefix + "cross_attn.to_kv")),
+      read_(weights, kDecoderPrefix, "cross_attn_norm_q", config.heads),
+      graph_(weights, kDecoderPrefix + "gnn", config.decoder_graph_layers, config.head == Head::correction),
+      head_(weights.linear(kDecoderPrefix + "to_output")) {
+  if (config.head == Head::positions) rest_position_ = PointEmbedding(weights, kDecoderPrefix + "point_embed");
 }
 
 Tensor SpatialDecoder::operator()(Queries queries, const Tensor& latents, const MeshContext& mesh) const {

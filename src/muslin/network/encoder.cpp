@@ -9,7 +9,7 @@
 namespace muslin {
 namespace {
 
-constexpr double velocity_scale = 60 * 1e-3;  // the authors' input, per metre of displacement
+constexpr double kVelocityScale = 60 * 1e-3;  // the authors' input, per metre of displacement
 
 // Each triangle's unit normal and area: [triangles, 4].
 Tensor triangle_geometry(const Tensor& positions, const Tensor& triangles) {
@@ -22,10 +22,10 @@ Tensor triangle_geometry(const Tensor& positions, const Tensor& triangles) {
 }  // namespace
 
 SpatialEncoder::SpatialEncoder(const NetworkConfig& config, const Weights& weights)
-    : graph_(weights, encoder_prefix + "cloth_gnn", config.encoder_graph_layers, config.head == Head::correction),
-      read_(weights, encoder_prefix, "cross_attn_norm", config.heads),
-      learned_(read_.queries(weights.table(encoder_prefix + "latent_queries"))) {
-  const std::string& at = encoder_prefix;
+    : graph_(weights, kEncoderPrefix + "cloth_gnn", config.encoder_graph_layers, config.head == Head::correction),
+      read_(weights, kEncoderPrefix, "cross_attn_norm", config.heads),
+      learned_(read_.queries(weights.table(kEncoderPrefix + "latent_queries"))) {
+  const std::string& at = kEncoderPrefix;
   const Affine to_keys_values = weights.affine(at + "cross_attn.to_kv");
   if (config.head == Head::correction) {
     features_ = Mlp(weights, at + "feature_embed");
@@ -54,7 +54,7 @@ Tensor SpatialEncoder::embed_features(const Tensor& features, const MeshContext&
 
 Tensor SpatialEncoder::embed_cloth(const Tensor& positions, const Tensor& displacements,
                                    const MeshContext& mesh) const {
-  Tensor tokens = cloth_velocity_(displacements * velocity_scale, cloth_position_(positions));
+  Tensor tokens = cloth_velocity_(displacements * kVelocityScale, cloth_position_(positions));
   return graph_(std::move(tokens), mesh.neighbours);
 }
 
@@ -62,7 +62,7 @@ Tensor SpatialEncoder::collider_keys_values(const Tensor& positions, const Tenso
                                             const ColliderContext& collider) const {
   if (collider.triangles.size(0) == 0) return {};
   // A triangle takes the mean of its corners' embeddings, so each vertex is embedded once.
-  const Tensor vertices = collider_velocity_(displacements * velocity_scale, collider_position_(positions));
+  const Tensor vertices = collider_velocity_(displacements * kVelocityScale, collider_position_(positions));
   const Tensor shapes = collider_geometry_(triangle_geometry(positions, collider.triangles));  // [triangles, width]
   return collider_to_keys_values_(collider.corners.gelu_of_mean(vertices, shapes, {}));
 }

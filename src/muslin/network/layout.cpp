@@ -13,7 +13,7 @@
 namespace muslin {
 namespace {
 
-constexpr int64_t octaves = 8;  // of the sinusoids along each axis
+constexpr int64_t kOctaves = 8;  // of the sinusoids along each axis
 
 class LayoutBuilder {
  public:
@@ -28,7 +28,7 @@ class LayoutBuilder {
 
  private:
   void add_encoder() {
-    const std::string& at = encoder_prefix;
+    const std::string& at = kEncoderPrefix;
     if (corrects_) {
       mlp(at + "feature_embed", config_.feature_count);
     } else {
@@ -50,7 +50,7 @@ class LayoutBuilder {
   void add_temporal() {
     if (!corrects_) table("frame_pos_emb.weight", 2 * config_.block + 1);
     for (int i = 0; i < config_.layers; ++i) {
-      const std::string at = fmt::format("{}{}.", temporal_prefix, i);
+      const std::string at = fmt::format("{}{}.", kTemporalPrefix, i);
       norm(at + "query_norm");
       dense(at + "multihead_attn.in_proj", width_, 3 * width_);
       dense(at + "multihead_attn.out_proj", width_, width_);
@@ -62,7 +62,7 @@ class LayoutBuilder {
   }
 
   void add_decoder() {
-    const std::string& at = decoder_prefix;
+    const std::string& at = kDecoderPrefix;
     if (!corrects_) point_embed(at + "point_embed");
     norm(at + "cross_attn_norm_q");
     norm(at + "cross_attn_norm_kv");
@@ -90,8 +90,8 @@ class LayoutBuilder {
   }
 
   void point_embed(const std::string& name) {
-    specs[name + ".basis"] = {{3, 3 * octaves}, Fill::octaves};
-    dense(name + ".mlp", 6 * octaves + 3, width_);
+    specs[name + ".basis"] = {{3, 3 * kOctaves}, Fill::octaves};
+    dense(name + ".mlp", 6 * kOctaves + 3, width_);
   }
 
   void mlp(const std::string& name, int64_t inputs) {
@@ -134,8 +134,8 @@ std::vector<float> untrained_values(const ParameterSpec& spec, std::mt19937_64& 
   if (spec.fill == Fill::unit_normal) draw(std::normal_distribution<float>());
   if (spec.fill == Fill::fan_in_uniform) draw(std::uniform_real_distribution(-bound, bound));
   if (spec.fill == Fill::octaves) {
-    for (int column = 0; column < 3 * octaves; ++column) {
-      values[column / octaves * 3 * octaves + column] = std::ldexp(std::numbers::pi_v<float>, column % int{octaves});
+    for (int column = 0; column < 3 * kOctaves; ++column) {
+      values[column / kOctaves * 3 * kOctaves + column] = std::ldexp(std::numbers::pi_v<float>, column % int{kOctaves});
     }
   }
   return values;
@@ -175,15 +175,15 @@ NetworkConfig infer_config(const StoredTensors& tensors, int heads) {
   };
   NetworkConfig config = NetworkConfig::paper();
   config.heads = heads;
-  config.latents = size(encoder_prefix + "latent_queries", 0);
-  config.width = size(encoder_prefix + "latent_queries", 1);
+  config.latents = size(kEncoderPrefix + "latent_queries", 0);
+  config.width = size(kEncoderPrefix + "latent_queries", 1);
   config.block = std::max(1, size("frame_pos_emb.weight", 0) / 2);
-  config.layers = count_numbered(temporal_prefix);
-  if (config.layers > 0) config.latent_hidden = size(temporal_prefix + "0.ffn.w1.weight", 0);
-  config.encoder_ff_multiple = std::max(1, size(encoder_prefix + "ff.net.3.weight", 1) / config.width);
-  config.decoder_ff_multiple = std::max(1, size(decoder_prefix + "ff.net.3.weight", 1) / config.width);
-  config.encoder_graph_layers = count_numbered(encoder_prefix + "cloth_gnn.layers.");
-  config.decoder_graph_layers = count_numbered(decoder_prefix + "gnn.layers.");
+  config.layers = count_numbered(kTemporalPrefix);
+  if (config.layers > 0) config.latent_hidden = size(kTemporalPrefix + "0.ffn.w1.weight", 0);
+  config.encoder_ff_multiple = std::max(1, size(kEncoderPrefix + "ff.net.3.weight", 1) / config.width);
+  config.decoder_ff_multiple = std::max(1, size(kDecoderPrefix + "ff.net.3.weight", 1) / config.width);
+  config.encoder_graph_layers = count_numbered(kEncoderPrefix + "cloth_gnn.layers.");
+  config.decoder_graph_layers = count_numbered(kDecoderPrefix + "gnn.layers.");
   return config;
 }
 

@@ -11,9 +11,9 @@
 // Which tensors a network has. Their names are those of the authors' state dict.
 namespace muslin {
 
-inline const std::string encoder_prefix = "spatial_encoder.";
-inline const std::string temporal_prefix = "encoder.layers.";
-inline const std::string decoder_prefix = "spatial_decoder.decoder.";
+inline const std::string kEncoderPrefix = "spatial_encoder.";
+inline const std::string kTemporalPrefix = "encoder.layers.";
+inline const std::string kDecoderPrefix = "spatial_decoder.decoder.";
 
 // How an untrained tensor is filled.
 enum class Fill { zeros, ones, unit_normal, fan_in_uniform, octaves };

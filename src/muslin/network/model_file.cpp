@@ -8,13 +8,13 @@
 namespace muslin {
 namespace {
 
-constexpr int format_version = 1;
-constexpr const char* version_key = "muslin.format_version";
-constexpr const char* config_key = "muslin.network";
-constexpr std::string_view note_prefix = "note.";
+constexpr int kFormatVersion = 1;
+constexpr const char* kVersionKey = "muslin.format_version";
+constexpr const char* kConfigKey = "muslin.network";
+constexpr std::string_view kNotePrefix = "note.";
 
 // The one setting that a checkpoint's shapes do not show.
-constexpr int checkpoint_heads = 12;
+constexpr int kCheckpointHeads = 12;
 
 bool is_checkpoint(const std::filesystem::path& path) {
   return path.extension() == ".pt" || path.extension() == ".pth";
@@ -26,19 +26,19 @@ void check_version(const std::string& text) {
   if (std::from_chars(text.data(), end, version).ptr != end || version < 1) {
     throw Error("'{}' is not a format version", text);
   }
-  if (version > format_version) {
+  if (version > kFormatVersion) {
     throw Error("the model has format version {}, and this Muslin reads up to {}; update Muslin", version,
-                format_version);
+                kFormatVersion);
   }
 }
 
 StoredModel from_safetensors(TensorFile file, const std::string& name) try {
-  if (!file.metadata.contains(version_key)) throw Error("not a Muslin model: its metadata has no '{}'", version_key);
-  check_version(file.metadata[version_key]);
-  StoredModel model{NetworkConfig::from_json(file.metadata[config_key]), std::move(file.tensors), {}};
+  if (!file.metadata.contains(kVersionKey)) throw Error("not a Muslin model: its metadata has no '{}'", kVersionKey);
+  check_version(file.metadata[kVersionKey]);
+  StoredModel model{NetworkConfig::from_json(file.metadata[kConfigKey]), std::move(file.tensors), {}};
   check_layout(model.config, model.tensors);
   for (const auto& [key, value] : file.metadata) {
-    if (key.starts_with(note_prefix)) model.notes[key.substr(note_prefix.size())] = value;
+    if (key.starts_with(kNotePrefix)) model.notes[key.substr(kNotePrefix.size())] = value;
   }
   return model;
 } catch (const Error& error) {
@@ -46,7 +46,7 @@ StoredModel from_safetensors(TensorFile file, const std::string& name) try {
 }
 
 StoredModel from_checkpoint(StoredTensors tensors, const std::string& name) try {
-  const NetworkConfig config = infer_config(tensors, checkpoint_heads);
+  const NetworkConfig config = infer_config(tensors, kCheckpointHeads);
   check_layout(config, tensors);
   return {config, std::move(tensors), {}};
 } catch (const Error& error) {
@@ -66,16 +66,16 @@ StoredModel parse_model(std::span<const std::byte> bytes, const std::string& nam
 
 void write_model(const std::filesystem::path& path, StoredModel model) {
   if (is_checkpoint(path)) {
-    if (model.config.head != Head::positions || model.config.heads != checkpoint_heads) {
+    if (model.config.head != Head::positions || model.config.heads != kCheckpointHeads) {
       throw Error("{}: the authors' format holds only the paper's head with {} attention heads; write a .safetensors",
-                  path.string(), checkpoint_heads);
+                  path.string(), kCheckpointHeads);
     }
     write_checkpoint(path, model.tensors);
     return;
   }
   TensorFile file{std::move(model.tensors),
-                  {{version_key, std::to_string(format_version)}, {config_key, model.config.to_json()}}};
-  for (const auto& [key, value] : model.notes) file.metadata[std::string(note_prefix) + key] = value;
+                  {{kVersionKey, std::to_string(kFormatVersion)}, {kConfigKey, model.config.to_json()}}};
+  for (const auto& [key, value] : model.notes) file.metadata[std::string(kNotePrefix) + key] = value;
   write_safetensors(path, file);
 }
 

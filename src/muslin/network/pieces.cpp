@@ -5,8 +5,8 @@
 namespace muslin {
 
 Tensor in_pieces(const Tensor& tokens, const std::function<Tensor(Piece)>& function, const Tensor& appended) {
-  constexpr int64_t floats_per_piece = int64_t{2048} * 768;
-  const int64_t count = tokens.size(0), rows = floats_per_piece / tokens.size(1);
+  constexpr int64_t kFloatsPerPiece = int64_t{2048} * 768;
+  const int64_t count = tokens.size(0), rows = kFloatsPerPiece / tokens.size(1);
   // Training keeps every piece anyway, and a GPU needs all the work at once.
   if (count <= rows || at::GradMode::is_enabled() || !suits_kernels(tokens)) {
     return appended.defined() ? at::cat({function({}), appended}) : function({});

@@ -17,7 +17,7 @@ TemporalTransformer::TemporalTransformer(const NetworkConfig& config, const Weig
   constexpr double epsilon = 1e-6;  // the authors' value here; their other norms use 1e-5
   if (config.head == Head::positions) slots_ = weights.table("frame_pos_emb.weight");
   for (int i = 0; i < config.layers; ++i) {
-    const std::string at = temporal_prefix + std::to_string(i) + ".";
+    const std::string at = kTemporalPrefix + std::to_string(i) + ".";
     const Affine values_gates = weights.affine(at + "ffn.w3").beside(weights.affine(at + "ffn.w1"));
     layers_.push_back({weights.norm(at + "query_norm", epsilon),
                        weights.linear(at + "multihead_attn.in_proj"),

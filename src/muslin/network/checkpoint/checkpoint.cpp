@@ -19,7 +19,7 @@ namespace muslin {
 namespace {
 
 // A state dict's pickle takes about 200 bytes a tensor.
-constexpr int64_t largest_pickle = 4 << 20;
+constexpr int64_t kLargestPickle = 4 << 20;
 
 void check_finite(const std::string& name, const StoredTensor& tensor) {
   const auto is_finite = [](float value) { return std::isfinite(value); };
@@ -42,7 +42,7 @@ class CheckpointReader {
       : archive_(&stream), file_size_(file_size), values_left_(file_size) {}
 
   StoredTensors read() {
-    const at::Tensor pickle = record("data.pkl", at::kByte, largest_pickle);
+    const at::Tensor pickle = record("data.pkl", at::kByte, kLargestPickle);
     const std::string_view bytes(static_cast<const char*>(pickle.const_data_ptr()), pickle.nbytes());
     StoredTensors tensors;
     for (const auto& [name, pickled] : unpickle_state_dict(bytes))

@@ -9,14 +9,14 @@
 namespace muslin {
 namespace {
 
-constexpr std::string_view known_globals[] = {"collections.OrderedDict",
+constexpr std::string_view kKnownGlobals[] = {"collections.OrderedDict",
                                               "torch._utils._rebuild_tensor_v2",
                                               "torch._utils._rebuild_parameter",
                                               "torch.FloatStorage",
                                               "torch.DoubleStorage",
                                               "torch.HalfStorage",
                                               "torch.BFloat16Storage"};
-constexpr size_t most_dimensions = 8, longest_name = 1024;
+constexpr size_t kMostDimensions = 8, kLongestName = 1024;
 
 struct Value {
   enum Kind { other, integer, text, global, tuple, dict, tensor };
@@ -129,8 +129,8 @@ class Unpickler {
 
   void push_global(std::string_view module, std::string_view name) {
     const std::string wanted = fmt::format("{:.100}.{:.100}", module, name);
-    const auto* known = std::ranges::find(known_globals, wanted);
-    if (known == std::end(known_globals)) {
+    const auto* known = std::ranges::find(kKnownGlobals, wanted);
+    if (known == std::end(kKnownGlobals)) {
       throw Error("the pickle asks for {:?}; only a plain state dict of floating-point tensors is read", wanted);
     }
     push({Value::global, 0, *known});
@@ -206,13 +206,13 @@ class Unpickler {
 };
 
 std::string name_of(const Value& value) {
-  if (value.as(Value::text).name.size() > longest_name)
-    throw Error("the pickle holds a name of over {} bytes", longest_name);
+  if (value.as(Value::text).name.size() > kLongestName)
+    throw Error("the pickle holds a name of over {} bytes", kLongestName);
   return std::string(value.name);
 }
 
 std::vector<int64_t> sizes_of(const Value& tuple) {
-  if (tuple.as(Value::tuple).items.size() > most_dimensions) throw Error("a tensor has too many dimensions");
+  if (tuple.as(Value::tuple).items.size() > kMostDimensions) throw Error("a tensor has too many dimensions");
   std::vector<int64_t> sizes;
   for (const Value* size : tuple.items) sizes.push_back(size->as(Value::integer).number);
   return sizes;

@@ -38,7 +38,7 @@ HWY_INLINE Distribution distribution(Activation f, Vector x) {
 
 void activate_simd(Activation f, Matrix x, Matrix value, Matrix residual, Matrix out) {
   for (Index i = 0; i < out.rows; ++i) {
-    for (Index j = 0, left = out.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = out.columns; left > 0; j += kLanes, left -= kLanes) {
       Vector y = load(x.row(i) + j, left);
       if (f != Activation::none) y *= distribution(f, y).cumulative;
       if (value) y *= load(value.row(i) + j, left);
@@ -51,7 +51,7 @@ void activate_simd(Activation f, Matrix x, Matrix value, Matrix residual, Matrix
 void activate_backward_simd(Activation f, Matrix input, Matrix out_gradient, Matrix input_gradient) {
   const Index gate = is_gated(f) ? out_gradient.columns : 0;
   for (Index i = 0; i < input.rows; ++i) {
-    for (Index j = 0, left = out_gradient.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = out_gradient.columns; left > 0; j += kLanes, left -= kLanes) {
       const Vector x = load(input.row(i) + gate + j, left);
       const auto [cumulative, density] = distribution(f, x);
       Vector gradient = load(out_gradient.row(i) + j, left);

@@ -18,9 +18,9 @@ HWY_BEFORE_NAMESPACE();
 namespace muslin::kernels::HWY_NAMESPACE {
 
 // Scores are held as [keys, queries], so that a softmax runs down the lanes and never across them.
-constexpr Index tile_queries = 64, tile_keys = 96;
-constexpr Index tile_vectors = tile_queries / lanes;
-constexpr Index tiles_per_task = 8;  // these share one copy of each block of keys
+constexpr Index kTileQueries = 64, kTileKeys = 96;
+constexpr Index kTileVectors = kTileQueries / kLanes;
+constexpr Index kTilesPerTask = 8;  // these share one copy of each block of keys
 
 struct Buffer : Matrix {
   Buffer(Index row_count, Index column_count) : storage(hwy::AllocateAligned<float>(row_count * column_count)) {
@@ -45,24 +45,24 @@ struct HeadView {
   float scale;
 };
 
-// Up to tile_queries queries, one to a lane.
+// Up to kTileQueries queries, one to a lane.
 struct QueryTile {
-  explicit QueryTile(Index width) : scaled(width, tile_queries) {}
+  explicit QueryTile(Index width) : scaled(width, kTileQueries) {}
 
   void read(const HeadView& view, Index first_query) {
     first = first_query;
     transpose(rows_of(view.first(view.whole.queries)), scaled, view.scale);
-    if (view.whole.sharpness) transpose(rows_of(view.whole.query_sites), {sites[0], 4, tile_queries, tile_queries});
-    std::fill_n(peak, tile_queries, std::numeric_limits<float>::lowest());
-    std::fill_n(total, tile_queries, 0.f);
+    if (view.whole.sharpness) transpose(rows_of(view.whole.query_sites), {sites[0], 4, kTileQueries, kTileQueries});
+    std::fill_n(peak, kTileQueries, std::numeric_limits<float>::lowest());
+    std::fill_n(total, kTileQueries, 0.f);
   }
 
-  Matrix rows_of(const Matrix& m) const { return m.row_block(first, tile_queries); }
+  Matrix rows_of(const Matrix& m) const { return m.row_block(first, kTileQueries); }
 
   Index first = 0;
   Buffer scaled;  // [head width, queries]
-  alignas(64) float sites[4][tile_queries];
-  alignas(64) float peak[tile_queries], total[tile_queries];  // the softmax so far: its top score, and sum below that
+  alignas(64) float sites[4][kTileQueries];
+  alignas(64) float peak[kTileQueries], total[kTileQueries];  // the softmax so far: its top score, and sum below that
 };
 
 void compute_scores(const HeadView& view, const QueryTile& tile, const Matrix& keys, Index first_key, Matrix scores) {
@@ -70,7 +70,7 @@ void compute_scores(const HeadView& view, const QueryTile& tile, const Matrix& k
   if (!view.whole.sharpness) return;
   const Vector sharpness = all(view.whole.sharpness[view.head]);
   const Matrix sites = view.whole.key_sites.row_block(first_key, keys.rows);
-  for (Index q = 0; q < tile_queries; q += lanes) {
+  for (Index q = 0; q < kTileQueries; q += kLanes) {
     const Vector x = load(tile.sites[0] + q), y = load(tile.sites[1] + q), z = load(tile.sites[2] + q);
     for (Index k = 0; k < scores.rows; ++k) {
       const float* site = sites.row(k);
@@ -83,12 +83,12 @@ void compute_scores(const HeadView& view, const QueryTile& tile, const Matrix& k
 
 // Turns scores into weights relative to the new peak; `decay` is what earlier weights must be multiplied by.
 void extend_softmax(QueryTile& tile, Matrix scores, float* decay) {
-  Vector peaks[tile_vectors];
-  for (Index v = 0; v < tile_vectors; ++v) peaks[v] = load(tile.peak + v * lanes);
+  Vector peaks[kTileVectors];
+  for (Index v = 0; v < kTileVectors; ++v) peaks[v] = load(tile.peak + v * kLanes);
   for (Index k = 0; k < scores.rows; ++k) {
-    for (Index v = 0; v < tile_vectors; ++v) peaks[v] = hn::Max(peaks[v], load(scores.row(k) + v * lanes));
+    for (Index v = 0; v < kTileVectors; ++v) peaks[v] = hn::Max(peaks[v], load(scores.row(k) + v * kLanes));
   }
-  for (Index v = 0, q = 0; v < tile_vectors; ++v, q += lanes) {
+  for (Index v = 0, q = 0; v < kTileVectors; ++v, q += kLanes) {
     Vector total = all(0);
     for (Index k = 0; k < scores.rows; ++k) {
       const Vector weight = exp_of_negative(load(scores.row(k) + q) - peaks[v]);
@@ -106,7 +106,7 @@ void extend_softmax(QueryTile& tile, Matrix scores, float* decay) {
 Matrix copy_rows(Matrix from, Matrix to, const float* factors = nullptr) {
   for (Index i = 0; i < from.rows; ++i) {
     const Vector factor = all(factors ? factors[i] : 1);
-    for (Index j = 0, left = from.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = from.columns; left > 0; j += kLanes, left -= kLanes) {
       store(factor * load(from.row(i) + j, left), to.row(i) + j, left);
     }
   }
@@ -115,21 +115,21 @@ Matrix copy_rows(Matrix from, Matrix to, const float* factors = nullptr) {
 
 void attend_simd(const Attention& whole, Index head, Index first_query) {
   const HeadView view(whole, head);
-  const Index query_count = std::min(tiles_per_task * tile_queries, whole.queries.rows - first_query);
+  const Index query_count = std::min(kTilesPerTask * kTileQueries, whole.queries.rows - first_query);
   std::vector<QueryTile> tiles;
-  tiles.reserve(tiles_per_task);
-  for (Index q = 0; q < query_count; q += tile_queries) tiles.emplace_back(view.width).read(view, first_query + q);
+  tiles.reserve(kTilesPerTask);
+  for (Index q = 0; q < query_count; q += kTileQueries) tiles.emplace_back(view.width).read(view, first_query + q);
 
   // A head's rows lie far apart and would share few cache sets, so the products read packed copies.
-  const Buffer key_copy(tile_keys, view.width), value_copy(tile_keys, view.width), mixed(query_count, view.width);
-  const Buffer score_buffer(tile_keys, tile_queries);
-  alignas(64) float factors[tile_queries];
-  for (Index key = 0; key < whole.keys_values.rows; key += tile_keys) {
-    const Matrix block = whole.keys_values.row_block(key, tile_keys);
+  const Buffer key_copy(kTileKeys, view.width), value_copy(kTileKeys, view.width), mixed(query_count, view.width);
+  const Buffer score_buffer(kTileKeys, kTileQueries);
+  alignas(64) float factors[kTileQueries];
+  for (Index key = 0; key < whole.keys_values.rows; key += kTileKeys) {
+    const Matrix block = whole.keys_values.row_block(key, kTileKeys);
     const Matrix keys = copy_rows(view.first(block), key_copy), values = copy_rows(view.second(block), value_copy);
     const Matrix scores = score_buffer.row_block(0, keys.rows);
     for (QueryTile& tile : tiles) {
-      const Matrix sums = mixed.row_block(tile.first - first_query, tile_queries);
+      const Matrix sums = mixed.row_block(tile.first - first_query, kTileQueries);
       compute_scores(view, tile, keys, key, scores);
       extend_softmax(tile, scores, factors);
       multiply(transposed(scores), values, sums, key > 0 ? copy_rows(sums, sums, factors) : Matrix{});
@@ -138,8 +138,8 @@ void attend_simd(const Attention& whole, Index head, Index first_query) {
 
   for (const QueryTile& tile : tiles) {
     const Matrix out = tile.rows_of(view.first(whole.out));
-    for (Index q = 0; q < tile_queries; q += lanes) store(all(1) / load(tile.total + q), factors + q);
-    copy_rows(mixed.row_block(tile.first - first_query, tile_queries), out, factors);
+    for (Index q = 0; q < kTileQueries; q += kLanes) store(all(1) / load(tile.total + q), factors + q);
+    copy_rows(mixed.row_block(tile.first - first_query, kTileQueries), out, factors);
     if (!whole.log_totals) continue;
     for (Index q = 0; q < out.rows; ++q)
       whole.log_totals.row(head)[tile.first + q] = tile.peak[q] + std::log(tile.total[q]);
@@ -151,29 +151,29 @@ void attend_backward_simd(const Attention& whole, Index head, const Matrix& out_
                           const Matrix& key_value_gradient) {
   const HeadView view(whole, head);
   QueryTile tile(view.width);
-  const Buffer incoming_by_lane(view.width, tile_queries), out_by_lane(view.width, tile_queries);
-  const Buffer weight_buffer(tile_keys, tile_queries), gradient_buffer(tile_keys, tile_queries);
-  for (Index query = 0; query < whole.queries.rows; query += tile_queries) {
+  const Buffer incoming_by_lane(view.width, kTileQueries), out_by_lane(view.width, kTileQueries);
+  const Buffer weight_buffer(kTileKeys, kTileQueries), gradient_buffer(kTileKeys, kTileQueries);
+  for (Index query = 0; query < whole.queries.rows; query += kTileQueries) {
     tile.read(view, query);
     const Matrix queries = tile.rows_of(view.first(whole.queries)), incoming = tile.rows_of(view.first(out_gradient));
     const Matrix to_queries = tile.rows_of(view.first(query_gradient));
     transpose(incoming, incoming_by_lane);
     transpose(tile.rows_of(view.first(whole.out)), out_by_lane);
-    Vector along_output[tile_vectors];
-    for (Index v = 0, q = 0; v < tile_vectors; ++v, q += lanes) {
+    Vector along_output[kTileVectors];
+    for (Index v = 0, q = 0; v < kTileVectors; ++v, q += kLanes) {
       along_output[v] = all(0);
       for (Index j = 0; j < view.width; ++j) {
         along_output[v] = hn::MulAdd(load(incoming_by_lane.row(j) + q), load(out_by_lane.row(j) + q), along_output[v]);
       }
     }
 
-    for (Index key = 0; key < whole.keys_values.rows; key += tile_keys) {
-      const Matrix block = whole.keys_values.row_block(key, tile_keys);
+    for (Index key = 0; key < whole.keys_values.rows; key += kTileKeys) {
+      const Matrix block = whole.keys_values.row_block(key, kTileKeys);
       const Matrix weights = weight_buffer.row_block(0, block.rows),
                    gradient = gradient_buffer.row_block(0, block.rows);
       compute_scores(view, tile, view.first(block), key, weights);
       multiply(plain(view.second(block)), incoming_by_lane, gradient);
-      for (Index v = 0, q = 0; q < queries.rows; ++v, q += lanes) {
+      for (Index v = 0, q = 0; q < queries.rows; ++v, q += kLanes) {
         const Vector log_total = load(whole.log_totals.row(head) + query + q, queries.rows - q);
         for (Index k = 0; k < block.rows; ++k) {
           const Vector weight = exp_of_negative(hn::Min(load(weights.row(k) + q) - log_total, all(0)));
@@ -181,7 +181,7 @@ void attend_backward_simd(const Attention& whole, Index head, const Matrix& out_
           store(all(view.scale) * weight * (load(gradient.row(k) + q) - along_output[v]), gradient.row(k) + q);
         }
       }
-      const Matrix to_block = key_value_gradient.row_block(key, tile_keys);
+      const Matrix to_block = key_value_gradient.row_block(key, kTileKeys);
       const Matrix so_far = query > 0 ? to_block : Matrix{};
       multiply(plain(gradient), queries, view.first(to_block), view.first(so_far));
       multiply(plain(weights), incoming, view.second(to_block), view.second(so_far));
@@ -191,9 +191,9 @@ void attend_backward_simd(const Attention& whole, Index head, const Matrix& out_
 }
 
 void attend_all_simd(const Attention& whole) {
-  constexpr Index task_queries = tiles_per_task * tile_queries;
-  for_each_block(ceil_div(whole.queries.rows, task_queries) * whole.heads, 1,
-                 [&](Index task) { attend_simd(whole, task % whole.heads, task / whole.heads * task_queries); });
+  constexpr Index kTaskQueries = kTilesPerTask * kTileQueries;
+  for_each_block(ceil_div(whole.queries.rows, kTaskQueries) * whole.heads, 1,
+                 [&](Index task) { attend_simd(whole, task % whole.heads, task / whole.heads * kTaskQueries); });
 }
 
 }  // namespace muslin::kernels::HWY_NAMESPACE

@@ -8,27 +8,27 @@ namespace muslin::kernels {
 namespace {
 
 // This many rows of a panel, 192 kB, stay in the second-level cache while a block of tokens streams past them.
-constexpr Index max_depth = 768;
-constexpr Index max_block_rows = 516;
+constexpr Index kMaxDepth = 768;
+constexpr Index kMaxBlockRows = 516;
 
 Matrix panel_at(const Matrix& panels, Index inputs, Index panel) { return panels.row_block(panel * inputs, inputs); }
 
 void multiply_by_panel(const Matrix& x, const Matrix& panel, const float* bias, const Matrix& start,
                        const Matrix& out) {
-  for (Index k = 0; k < x.columns; k += max_depth) {
-    multiply(plain(x.column_block(k, max_depth)), panel.row_block(k, max_depth), out, k == 0 ? start : out,
+  for (Index k = 0; k < x.columns; k += kMaxDepth) {
+    multiply(plain(x.column_block(k, kMaxDepth)), panel.row_block(k, kMaxDepth), out, k == 0 ? start : out,
              k == 0 ? bias : nullptr);
   }
 }
 
 void dense_block(const Matrix& x, const Matrix& panels, const float* bias, Activation f, const Matrix& residual,
                  const Matrix& sums, const Matrix& out) {
-  alignas(64) float scratch[2][max_block_rows * panel_width];
-  const Index panels_per_half = ceil_div(out.columns, panel_width);
+  alignas(64) float scratch[2][kMaxBlockRows * kPanelWidth];
+  const Index panels_per_half = ceil_div(out.columns, kPanelWidth);
   for (Index panel = 0; panel < panels_per_half; ++panel) {
-    const Index column = panel * panel_width;
-    const Matrix tile = out.column_block(column, panel_width);
-    const Matrix tile_residual = residual.column_block(column, panel_width);
+    const Index column = panel * kPanelWidth;
+    const Matrix tile = out.column_block(column, kPanelWidth);
+    const Matrix tile_residual = residual.column_block(column, kPanelWidth);
     const auto compute_half = [&](Index half, const Matrix& start, const Matrix& into) {
       multiply_by_panel(x, panel_at(panels, x.columns, half * panels_per_half + panel),
                         bias ? bias + half * out.columns + column : nullptr, start, into);
@@ -37,7 +37,7 @@ void dense_block(const Matrix& x, const Matrix& panels, const float* bias, Activ
     const auto sums_of_half = [&](Index half) {
       return compute_half(half, {},
                           sums ? sums.column_block(half * out.columns + column, tile.columns)
-                               : Matrix{scratch[half], tile.rows, tile.columns, panel_width});
+                               : Matrix{scratch[half], tile.rows, tile.columns, kPanelWidth});
     };
     if (f == Activation::none) {
       compute_half(0, tile_residual, tile);
@@ -52,23 +52,23 @@ void dense_block(const Matrix& x, const Matrix& panels, const float* bias, Activ
 }  // namespace
 
 Index panel_count(Index outputs, Activation f) {
-  return is_gated(f) ? 2 * ceil_div(outputs / 2, panel_width) : ceil_div(outputs, panel_width);
+  return is_gated(f) ? 2 * ceil_div(outputs / 2, kPanelWidth) : ceil_div(outputs, kPanelWidth);
 }
 
 void pack(const Matrix& weight, Activation f, const Matrix& panels) {
   const Index half_rows = is_gated(f) ? weight.rows / 2 : weight.rows;
-  const Index panels_per_half = ceil_div(half_rows, panel_width);
+  const Index panels_per_half = ceil_div(half_rows, kPanelWidth);
   for_each_block(panel_count(weight.rows, f), 1, [&](Index panel) {
     const Matrix half = weight.row_block(panel / panels_per_half * half_rows, half_rows);
-    transpose(half.row_block(panel % panels_per_half * panel_width, panel_width),
+    transpose(half.row_block(panel % panels_per_half * kPanelWidth, kPanelWidth),
               panel_at(panels, weight.columns, panel));
   });
 }
 
 void pack_transpose(const Matrix& weight, const Matrix& panels) {
-  for_each_block(weight.columns, panel_width, [&](Index column) {
-    const Matrix from = weight.column_block(column, panel_width);
-    const Matrix to = panel_at(panels, weight.rows, column / panel_width);
+  for_each_block(weight.columns, kPanelWidth, [&](Index column) {
+    const Matrix from = weight.column_block(column, kPanelWidth);
+    const Matrix to = panel_at(panels, weight.rows, column / kPanelWidth);
     for (Index i = 0; i < from.rows; ++i) std::copy_n(from.row(i), from.columns, to.row(i));
   });
 }
@@ -77,7 +77,7 @@ void dense(const Matrix& x, const Matrix& panels, const float* bias, Activation 
            const Matrix& sums, const Matrix& out) {
   // Every thread gets as many blocks as the others, and a block is a whole number of the product's six-row tiles.
   const Index threads = omp_get_max_threads();
-  const Index blocks = threads * std::max<Index>(1, ceil_div(x.rows, threads * max_block_rows));
+  const Index blocks = threads * std::max<Index>(1, ceil_div(x.rows, threads * kMaxBlockRows));
   const Index rows = std::max<Index>(24, 6 * ceil_div(x.rows, 6 * blocks));
   for_each_block(x.rows, rows, [&](Index first) {
     dense_block(x.row_block(first, rows), panels, bias, f, residual.row_block(first, rows), sums.row_block(first, rows),
@@ -87,15 +87,15 @@ void dense(const Matrix& x, const Matrix& panels, const float* bias, Activation 
 
 void dense_parameter_gradients(const Matrix& x, const Matrix& sums_gradient, const Matrix& weight_gradient,
                                const Matrix& bias_gradient) {
-  constexpr Index outputs_per_task = 96, tokens_per_pass = 64;
+  constexpr Index kOutputsPerTask = 96, kTokensPerPass = 64;
   static constexpr float one = 1;
-  for_each_block(weight_gradient.rows, outputs_per_task, [&](Index output) {
-    const Matrix weights = weight_gradient.row_block(output, outputs_per_task);
-    const Matrix biases = bias_gradient.column_block(output, outputs_per_task);
-    for (Index token = 0; token < x.rows; token += tokens_per_pass) {
-      const Matrix gradient = sums_gradient.row_block(token, tokens_per_pass).column_block(output, outputs_per_task);
+  for_each_block(weight_gradient.rows, kOutputsPerTask, [&](Index output) {
+    const Matrix weights = weight_gradient.row_block(output, kOutputsPerTask);
+    const Matrix biases = bias_gradient.column_block(output, kOutputsPerTask);
+    for (Index token = 0; token < x.rows; token += kTokensPerPass) {
+      const Matrix gradient = sums_gradient.row_block(token, kTokensPerPass).column_block(output, kOutputsPerTask);
       if (biases) multiply({&one, 0, 0}, gradient, biases, token > 0 ? biases : Matrix{});
-      multiply(transposed(gradient), x.row_block(token, tokens_per_pass), weights, token > 0 ? weights : Matrix{});
+      multiply(transposed(gradient), x.row_block(token, kTokensPerPass), weights, token > 0 ? weights : Matrix{});
     }
   });
 }

@@ -4,13 +4,13 @@
 
 namespace muslin::kernels {
 
-// Weights are packed as panels [inputs, panel_width], one after another, so that a product reads them in order.
-constexpr Index panel_width = 64;
+// Weights are packed as panels [inputs, kPanelWidth], one after another, so that a product reads them in order.
+constexpr Index kPanelWidth = 64;
 
 // The values and gates of a gated layer each start a panel.
 Index panel_count(Index outputs, Activation f);
 
-// weight [outputs, inputs] -> panels [panel_count * inputs, panel_width]
+// weight [outputs, inputs] -> panels [panel_count * inputs, kPanelWidth]
 void pack(const Matrix& weight, Activation f, const Matrix& panels);
 
 // The same for the transpose of `weight`, which carries gradients back to the inputs.

@@ -16,21 +16,21 @@ void layer_norm_simd(Matrix x, const float* gain, const float* bias, float epsil
   const float per_column = 1 / static_cast<float>(x.columns);
   for (Index i = 0; i < x.rows; ++i) {
     Vector total = all(0);
-    for (Index j = 0; j < x.columns; j += lanes) total += load(x.row(i) + j, x.columns - j);
+    for (Index j = 0; j < x.columns; j += kLanes) total += load(x.row(i) + j, x.columns - j);
     moments.row(i)[0] = sum(total) * per_column;
   }
   for (Index i = 0; i < x.rows; ++i) {
     Vector squares = all(0);
-    for (Index j = 0, left = x.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = x.columns; left > 0; j += kLanes, left -= kLanes) {
       Vector centred = load(x.row(i) + j, left) - all(moments.row(i)[0]);
-      if (left < lanes) centred = hn::IfThenElseZero(hn::FirstN(Floats(), left), centred);
+      if (left < kLanes) centred = hn::IfThenElseZero(hn::FirstN(Floats(), left), centred);
       squares = hn::MulAdd(centred, centred, squares);
     }
     moments.row(i)[1] = 1 / std::sqrt(sum(squares) * per_column + epsilon);
   }
   for (Index i = 0; i < x.rows; ++i) {
     const Vector mean = all(moments.row(i)[0]), scale = all(moments.row(i)[1]);
-    for (Index j = 0, left = x.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = x.columns; left > 0; j += kLanes, left -= kLanes) {
       const Vector unit = (load(x.row(i) + j, left) - mean) * scale;
       store(hn::MulAdd(unit, load(gain + j, left), load(bias + j, left)), out.row(i) + j, left);
     }
@@ -41,11 +41,11 @@ void layer_norm_simd(Matrix x, const float* gain, const float* bias, float epsil
 void layer_norm_backward_simd(Matrix x, const float* gain, Matrix moments, Matrix out_gradient, Matrix x_gradient,
                               float* share) {
   const float per_column = 1 / static_cast<float>(x.columns);
-  float mean_g[norm_block_rows], mean_gu[norm_block_rows];
+  float mean_g[kNormBlockRows], mean_gu[kNormBlockRows];
   for (Index i = 0; i < x.rows; ++i) {
     const Vector mean = all(moments.row(i)[0]), scale = all(moments.row(i)[1]);
     Vector total_g = all(0), total_gu = all(0);
-    for (Index j = 0, left = x.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = x.columns; left > 0; j += kLanes, left -= kLanes) {
       const Vector unit = (load(x.row(i) + j, left) - mean) * scale;
       const Vector incoming = load(out_gradient.row(i) + j, left), g = incoming * load(gain + j, left);
       total_g += g;
@@ -58,7 +58,7 @@ void layer_norm_backward_simd(Matrix x, const float* gain, Matrix moments, Matri
   }
   for (Index i = 0; i < x.rows; ++i) {
     const Vector mean = all(moments.row(i)[0]), scale = all(moments.row(i)[1]);
-    for (Index j = 0, left = x.columns; left > 0; j += lanes, left -= lanes) {
+    for (Index j = 0, left = x.columns; left > 0; j += kLanes, left -= kLanes) {
       const Vector unit = (load(x.row(i) + j, left) - mean) * scale;
       const Vector centred = hn::MulSub(load(out_gradient.row(i) + j, left), load(gain + j, left), all(mean_g[i]));
       store(hn::NegMulAdd(unit, all(mean_gu[i]), centred) * scale, x_gradient.row(i) + j, left);
@@ -77,18 +77,18 @@ HWY_EXPORT(layer_norm_backward_simd);
 
 void layer_norm(const Matrix& x, const float* gain, const float* bias, float epsilon, const Matrix& moments,
                 const Matrix& out) {
-  for_each_block(x.rows, norm_block_rows, [&](Index first) {
-    const auto block = [&](const Matrix& m) { return m.row_block(first, norm_block_rows); };
+  for_each_block(x.rows, kNormBlockRows, [&](Index first) {
+    const auto block = [&](const Matrix& m) { return m.row_block(first, kNormBlockRows); };
     HWY_DYNAMIC_DISPATCH(layer_norm_simd)(block(x), gain, bias, epsilon, block(moments), block(out));
   });
 }
 
 void layer_norm_backward(const Matrix& x, const float* gain, const Matrix& moments, const Matrix& out_gradient,
                          const Matrix& x_gradient, const Matrix& shares) {
-  for_each_block(x.rows, norm_block_rows, [&](Index first) {
-    const auto block = [&](const Matrix& m) { return m.row_block(first, norm_block_rows); };
+  for_each_block(x.rows, kNormBlockRows, [&](Index first) {
+    const auto block = [&](const Matrix& m) { return m.row_block(first, kNormBlockRows); };
     HWY_DYNAMIC_DISPATCH(layer_norm_backward_simd)
-    (block(x), gain, block(moments), block(out_gradient), block(x_gradient), shares.row(first / norm_block_rows));
+    (block(x), gain, block(moments), block(out_gradient), block(x_gradient), shares.row(first / kNormBlockRows));
   });
 }
 

@@ -9,7 +9,7 @@ namespace muslin::kernels {
 void layer_norm(const Matrix& x, const float* gain, const float* bias, float epsilon, const Matrix& moments,
                 const Matrix& out);
 
-constexpr Index norm_block_rows = 64;
+constexpr Index kNormBlockRows = 64;
 
 // Each block of rows adds its share of the gain's gradient, then the bias's, to one row of `shares` [blocks, 2 width].
 void layer_norm_backward(const Matrix& x, const float* gain, const Matrix& moments, const Matrix& out_gradient,

@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace muslin::kernels::HWY_NAMESPACE {
 
 // A tile's sums stay in registers: 6 x 4 of AVX-512's 32, or 6 x 2 of AVX2's 16.
-constexpr int widest_tile = lanes >= 16 ? 4 : 2;
+constexpr int kWidestTile = kLanes >= 16 ? 4 : 2;
 
 struct Product {
   Factor a;
@@ -20,11 +20,11 @@ struct Product {
 
 template <int Rows, int Vectors, bool Ragged>
 HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
-  const Index left = Ragged ? p.c.columns - column : lanes;
+  const Index left = Ragged ? p.c.columns - column : kLanes;
   Vector sums[Rows][Vectors];
 #pragma GCC unroll 4
   for (int v = 0; v < Vectors; ++v) {
-    const Vector bias = p.bias ? load(p.bias + column + v * lanes, left) : all(0);
+    const Vector bias = p.bias ? load(p.bias + column + v * kLanes, left) : all(0);
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) sums[r][v] = bias;
   }
@@ -35,7 +35,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   for (Index k = p.b.rows; k > 0; --k, a += a_along, b += b_down) {
     Vector b_row[Vectors];
 #pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) b_row[v] = load(b + v * lanes, left);
+    for (int v = 0; v < Vectors; ++v) b_row[v] = load(b + v * kLanes, left);
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) {
       const Vector a_value = all(a[r * a_down]);
@@ -49,7 +49,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   for (int r = 0; r < Rows; ++r) {
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) {
-      const Index at = column + v * lanes;
+      const Index at = column + v * kLanes;
       store(start ? sums[r][v] + load(start.row(row + r) + at, left) : sums[r][v], c.row(row + r) + at, left);
     }
   }
@@ -57,7 +57,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
 
 template <int Vectors, bool Ragged = false>
 HWY_NOINLINE void multiply_columns(const Product& p, Index column) {
-  constexpr int tall = 2 * Vectors > widest_tile ? 6 : 8;
+  constexpr int tall = 2 * Vectors > kWidestTile ? 6 : 8;
   Index row = 0;
   for (; row + tall <= p.c.rows; row += tall) multiply_tile<tall, Vectors, Ragged>(p, row, column);
   for (; row + 2 <= p.c.rows; row += 2) multiply_tile<2, Vectors, Ragged>(p, row, column);
@@ -66,7 +66,7 @@ HWY_NOINLINE void multiply_columns(const Product& p, Index column) {
 
 template <int Vectors>
 void multiply_from(const Product& p, Index column) {
-  for (; column + Vectors * lanes <= p.c.columns; column += Vectors * lanes) multiply_columns<Vectors>(p, column);
+  for (; column + Vectors * kLanes <= p.c.columns; column += Vectors * kLanes) multiply_columns<Vectors>(p, column);
   if constexpr (Vectors > 1) {
     multiply_from<Vectors - 1>(p, column);
   } else if (column < p.c.columns) {
@@ -75,7 +75,7 @@ void multiply_from(const Product& p, Index column) {
 }
 
 void multiply_simd(const Factor& a, const Matrix& b, const Matrix& c, const Matrix& start, const float* bias) {
-  multiply_from<widest_tile>({a, b, c, start, bias}, 0);
+  multiply_from<kWidestTile>({a, b, c, start, bias}, 0);
 }
 
 // Interleaving rows (0, 2) and (1, 3), then the results likewise, transposes four rows of four.

@@ -12,7 +12,7 @@ namespace muslin::kernels::HWY_NAMESPACE {
 void quantise_row(const float* x, const float* centre, Index count, uint8_t* codes, float* grid) {
   const auto centred = [=](Index j) HWY_ATTR { return load(x + j, count - j) - load(centre + j, count - j); };
   Vector lows = all(0), highs = all(0);  // the range includes zero, as do the lanes past the row's end
-  for (Index j = 0; j < count; j += lanes) {
+  for (Index j = 0; j < count; j += kLanes) {
     lows = hn::Min(lows, centred(j));
     highs = hn::Max(highs, centred(j));
   }
@@ -22,12 +22,12 @@ void quantise_row(const float* x, const float* centre, Index count, uint8_t* cod
   grid[1] = step;
 
   const hn::Rebind<uint8_t, Floats> bytes;
-  for (Index j = 0; j < count; j += lanes) {
+  for (Index j = 0; j < count; j += kLanes) {
     const auto code = hn::DemoteTo(bytes, hn::NearestInt((centred(j) - all(low)) * all(1 / step)));
-    if (j + lanes <= count) {
+    if (j + kLanes <= count) {
       hn::StoreU(code, bytes, codes + j);
     } else {
-      uint8_t last[lanes];
+      uint8_t last[kLanes];
       hn::StoreU(code, bytes, last);
       std::copy_n(last, count - j, codes + j);
     }
@@ -36,7 +36,7 @@ void quantise_row(const float* x, const float* centre, Index count, uint8_t* cod
 
 void rescale_row(float* products, Index count, const float* grid, const float* weight_row_sums, const float* bias) {
   const Vector low = all(grid[0]), step = all(grid[1]);
-  for (Index j = 0, left = count; left > 0; j += lanes, left -= lanes) {
+  for (Index j = 0, left = count; left > 0; j += kLanes, left -= kLanes) {
     const Vector offset = hn::MulAdd(low, load(weight_row_sums + j, left), load(bias + j, left));
     store(hn::MulAdd(step, load(products + j, left), offset), products + j, left);
   }

@@ -18,19 +18,19 @@ namespace muslin::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
-constexpr Index lanes = hn::MaxLanes(Floats());
+constexpr Index kLanes = hn::MaxLanes(Floats());
 
 HWY_INLINE Vector all(float value) { return hn::Set(Floats(), value); }
 HWY_INLINE float sum(Vector v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
 
 // `left` is how many floats remain in the row. Lanes past them read as zero and are not written.
-HWY_INLINE Vector load(const float* from, Index left = lanes) {
-  return HWY_LIKELY(left >= lanes) ? hn::LoadU(Floats(), from)
-                                   : hn::MaskedLoad(hn::FirstN(Floats(), left), Floats(), from);
+HWY_INLINE Vector load(const float* from, Index left = kLanes) {
+  return HWY_LIKELY(left >= kLanes) ? hn::LoadU(Floats(), from)
+                                    : hn::MaskedLoad(hn::FirstN(Floats(), left), Floats(), from);
 }
 
-HWY_INLINE void store(Vector v, float* to, Index left = lanes) {
-  if (HWY_LIKELY(left >= lanes)) {
+HWY_INLINE void store(Vector v, float* to, Index left = kLanes) {
+  if (HWY_LIKELY(left >= kLanes)) {
     hn::StoreU(v, Floats(), to);
   } else {
     hn::BlendedStore(v, hn::FirstN(Floats(), left), Floats(), to);

@@ -14,14 +14,14 @@ namespace muslin::kernels::HWY_NAMESPACE {
 template <int Vectors>
 HWY_INLINE void combine_rows(const int* indices, const float* values, int count, const Matrix& x, Index column,
                              const float* start, float* out) {
-  const Index left = Vectors > 1 ? lanes : x.columns - column;
+  const Index left = Vectors > 1 ? kLanes : x.columns - column;
   Vector sums[Vectors];
-  for (int v = 0; v < Vectors; ++v) sums[v] = start ? load(start + column + v * lanes, left) : all(0);
+  for (int v = 0; v < Vectors; ++v) sums[v] = start ? load(start + column + v * kLanes, left) : all(0);
   for (int k = 0; k < count; ++k) {
     const float* row = x.row(indices[k]) + column;
-    for (int v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(all(values[k]), load(row + v * lanes, left), sums[v]);
+    for (int v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(all(values[k]), load(row + v * kLanes, left), sums[v]);
   }
-  for (int v = 0; v < Vectors; ++v) store(sums[v], out + column + v * lanes, left);
+  for (int v = 0; v < Vectors; ++v) store(sums[v], out + column + v * kLanes, left);
 }
 
 void sparse_multiply_simd(const SparseMatrix& a, Index first_row, Matrix x, Matrix start, Matrix out) {
@@ -31,9 +31,9 @@ void sparse_multiply_simd(const SparseMatrix& a, Index first_row, Matrix x, Matr
     const float* values = a.values.data() + first;
     const float* start_row = start ? start.row(i) : nullptr;
     Index j = 0;
-    for (; j + 4 * lanes <= x.columns; j += 4 * lanes)
+    for (; j + 4 * kLanes <= x.columns; j += 4 * kLanes)
       combine_rows<4>(indices, values, count, x, j, start_row, out.row(i));
-    for (; j < x.columns; j += lanes) combine_rows<1>(indices, values, count, x, j, start_row, out.row(i));
+    for (; j < x.columns; j += kLanes) combine_rows<1>(indices, values, count, x, j, start_row, out.row(i));
   }
 }
 

@@ -41,10 +41,10 @@ kernels::Matrix as_matrix(const Tensor& x) {
 Tensor uninitialised(int64_t rows, int64_t columns) {
   Tensor tensor = at::detail::empty_cpu({rows, columns}, at::kFloat);
   // Large tensors come fresh from the kernel, and huge pages fault in many times faster.
-  constexpr size_t huge_page = 2 << 20;
+  constexpr size_t kHugePage = 2 << 20;
   void* start = tensor.data_ptr();
   size_t size = tensor.nbytes();
-  if (std::align(huge_page, huge_page, start, size)) madvise(start, size / huge_page * huge_page, MADV_HUGEPAGE);
+  if (std::align(kHugePage, kHugePage, start, size)) madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
   return tensor;
 }
 

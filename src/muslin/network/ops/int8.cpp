@@ -8,10 +8,10 @@ namespace muslin {
 namespace {
 
 // Tokens per product: few enough that the float results are still in cache when they are finished.
-constexpr int64_t int8_block_rows = 512;
+constexpr int64_t kInt8BlockRows = 512;
 
 // Processors without VNNI add pairs of products in 16 bits, which 2 * 255 * 63 just fits.
-constexpr int largest_code = 63;
+constexpr int kLargestCode = 63;
 
 // oneDNN's operators have no C++ declarations, so they are called by name.
 Tensor call_operator(const char* name, torch::jit::Stack arguments) {
@@ -22,12 +22,12 @@ Tensor call_operator(const char* name, torch::jit::Stack arguments) {
 }  // namespace
 
 Int8Weights::Int8Weights(const Tensor& weight)
-    : for_mean_(weight.to(at::kHalf)), scales_(weight.abs().amax(1).clamp_min(1e-30) / largest_code) {
+    : for_mean_(weight.to(at::kHalf)), scales_(weight.abs().amax(1).clamp_min(1e-30) / kLargestCode) {
   const Tensor codes = (weight / scales_.unsqueeze(1)).round_();
   row_sums_ = codes.sum(1) * scales_;
   zero_points_ = scales_.new_zeros(scales_.sizes(), at::kLong);
   packed_ = call_operator("onednn::qlinear_prepack",
-                          {codes.to(at::kChar).contiguous(), std::vector<int64_t>{int8_block_rows, weight.size(1)}});
+                          {codes.to(at::kChar).contiguous(), std::vector<int64_t>{kInt8BlockRows, weight.size(1)}});
 }
 
 Tensor Int8Weights::apply(const Tensor& x, const Tensor& bias, Activation f, const Tensor& residual) const {
@@ -35,8 +35,8 @@ Tensor Int8Weights::apply(const Tensor& x, const Tensor& bias, Activation f, con
   Tensor out = uninitialised(x.size(0), kernels::is_gated(f) ? outputs / 2 : outputs);
   const Tensor mean = x.mean(0), of_mean = for_mean_.mv(mean.to(at::kHalf)).to(at::kFloat);
   const Tensor shared = bias.defined() ? of_mean + bias : of_mean;  // [outputs]
-  for (int64_t first = 0; first < x.size(0); first += int8_block_rows) {
-    const auto block = [first](const Tensor& t) { return as_matrix(t).row_block(first, int8_block_rows); };
+  for (int64_t first = 0; first < x.size(0); first += kInt8BlockRows) {
+    const auto block = [first](const Tensor& t) { return as_matrix(t).row_block(first, kInt8BlockRows); };
     const kernels::Matrix tokens = block(x);
     const Tensor codes = x.new_empty({tokens.rows, tokens.columns}, at::kByte), grids = uninitialised(tokens.rows, 2);
     kernels::quantise_rows(tokens, as_matrix(mean).data, codes.data_ptr<uint8_t>(), as_matrix(grids));

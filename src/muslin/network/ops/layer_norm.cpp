@@ -18,7 +18,7 @@ Tensor LayerNorm::operator()(const Tensor& tokens) const {
   if (wants_gradient({x, gain, bias})) {
     record_gradient(out, {x, gain, bias}, [x, gain = gain, moments, rows, width](const Tensor& gradient) {
       const Tensor x_gradient = uninitialised(rows, width);
-      const Tensor shares = uninitialised(kernels::ceil_div(rows, kernels::norm_block_rows), 2 * width).zero_();
+      const Tensor shares = uninitialised(kernels::ceil_div(rows, kernels::kNormBlockRows), 2 * width).zero_();
       kernels::layer_norm_backward(as_matrix(x), as_matrix(gain).data, as_matrix(moments), as_matrix(gradient),
                                    as_matrix(x_gradient), as_matrix(shares));
       const std::vector<Tensor> totals = shares.sum(0).chunk(2);

@@ -13,7 +13,7 @@ namespace muslin {
 namespace {
 
 // Quantising the tokens of a narrower layer costs more than its product saves. This also spares the coordinates.
-constexpr int64_t narrowest_int8_layer = 128;
+constexpr int64_t kNarrowestInt8Layer = 128;
 
 Tensor activated(const Tensor& sums, Activation f) {
   if (f == Activation::none) return sums;
@@ -23,14 +23,14 @@ Tensor activated(const Tensor& sums, Activation f) {
 }
 
 Tensor packed(const Tensor& weight, Activation f) {
-  Tensor panels = uninitialised(kernels::panel_count(weight.size(0), f) * weight.size(1), kernels::panel_width);
+  Tensor panels = uninitialised(kernels::panel_count(weight.size(0), f) * weight.size(1), kernels::kPanelWidth);
   kernels::pack(as_matrix(with_dense_rows(weight)), f, as_matrix(panels));
   return panels;
 }
 
 Tensor input_gradient(const Tensor& weight, const Tensor& sums_gradient) {
   const Tensor panels =
-      uninitialised(kernels::panel_count(weight.size(1), Activation::none) * weight.size(0), kernels::panel_width);
+      uninitialised(kernels::panel_count(weight.size(1), Activation::none) * weight.size(0), kernels::kPanelWidth);
   kernels::pack_transpose(as_matrix(with_dense_rows(weight)), as_matrix(panels));
   Tensor gradient = uninitialised(sums_gradient.size(0), weight.size(1));
   kernels::dense(as_matrix(sums_gradient), as_matrix(panels), nullptr, Activation::none, {}, {}, as_matrix(gradient));
@@ -76,7 +76,7 @@ Linear::Linear(const Affine& map, Activation activation, InferenceOptions option
   map_ = {{}, map.bias.defined() ? placed_copy(map.bias, options) : Tensor()};
   if (options.device != Device::cpu) {
     map_.weight = placed_copy(map.weight, options);
-  } else if (options.precision == Precision::int8 && std::min(inputs_, outputs_) >= narrowest_int8_layer) {
+  } else if (options.precision == Precision::int8 && std::min(inputs_, outputs_) >= kNarrowestInt8Layer) {
     int8_ = std::make_shared<Int8Weights>(map.weight.cpu());
   } else {
     panels_ = packed(map.weight.cpu(), activation);
