@@ -127,11 +127,22 @@ TEST_F(Checkpoint, ConvertsBothWays) {
   EXPECT_THAT([&] { Model::random(NetworkConfig::compact(), 0).save(path); }, FailsWith("only the paper's head"));
 }
 
-TEST_F(Checkpoint, NamesAMissingTensor) {
-  StoredTensors tensors = read_checkpoint(golden("block1.pt"));
-  tensors.erase("encoder.layers.1.ffn.w1.weight");
-  write_checkpoint(path, tensors);
-  EXPECT_THAT([&] { Model::load(path); }, FailsWith("weights.pt", "'encoder.layers.1.ffn.w1.weight' is missing"));
+TEST_F(Checkpoint, NamesTheTensorAtFault) {
+  const auto after = [&](const std::function<void(StoredTensors&)>& change) {
+    StoredTensors tensors = read_checkpoint(golden("block1.pt"));
+    change(tensors);
+    write_checkpoint(path, tensors);
+    return [this] { Model::load(path); };
+  };
+  const auto lose_first_layer = [](StoredTensors& tensors) {
+    tensors.erase(tensors.lower_bound("encoder.layers.0."), tensors.lower_bound("encoder.layers.1."));
+  };
+  EXPECT_THAT(after(lose_first_layer), FailsWith("weights.pt", "'encoder.layers.0.ffn.w1.weight' is missing"));
+  EXPECT_THAT(after([](auto& tensors) {
+                tensors["spatial_encoder.latent_queries"].shape = {48, 16};
+              }),
+              FailsWith("'spatial_encoder.latent_queries' has shape [48, 16]"));
+  EXPECT_THAT(after([](auto& tensors) { tensors["step"] = {{}, {7}}; }), FailsWith("'step' is not part"));
 }
 
 TEST_F(Checkpoint, ReadsAStridedView) {

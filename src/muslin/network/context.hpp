@@ -10,7 +10,7 @@
 namespace muslin {
 
 struct MeshContext {
-  MeshContext(const NetworkConfig& config, const Mesh& rest, Device device = Device::cpu);
+  MeshContext(const NetworkConfig& config, const Mesh& rest_mesh, Device device = Device::cpu);
 
   Tensor rest;  // [vertices, 3]
   GroupMean neighbours;
@@ -19,7 +19,7 @@ struct MeshContext {
 };
 
 struct ColliderContext {
-  ColliderContext(const Triangles& triangles, int64_t vertex_count, Device device = Device::cpu);
+  ColliderContext(const Triangles& faces, int64_t vertex_count, Device device = Device::cpu);
 
   Tensor triangles;  // [triangles, 3]
   GroupMean corners;

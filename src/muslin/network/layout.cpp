@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -166,17 +168,26 @@ NetworkConfig infer_config(const StoredTensors& tensors, int heads) {
       throw Error("tensor '{}' has shape {}, but must be a matrix", name, shape);
     return static_cast<int>(std::min<int64_t>(shape[axis], std::numeric_limits<int>::max()));
   };
+  // One more than the highest number after the prefix, so that a layer lost from the middle is reported as missing.
   const auto count_numbered = [&](const std::string& prefix) {
-    for (int count = 0;; ++count) {
-      const std::string start = fmt::format("{}{}.", prefix, count);
-      const auto next = tensors.lower_bound(start);
-      if (next == tensors.end() || !next->first.starts_with(start)) return count;
+    int count = 0;
+    for (const auto& [name, tensor] : tensors) {
+      uint8_t number = 0;
+      if (!name.starts_with(prefix)) continue;
+      std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+      count = std::max(count, number + 1);
     }
+    return count;
   };
+  // The median, so that one misshapen tensor is blamed, and not all the others.
+  std::array widths{size(kEncoderPrefix + "latent_queries", 1), size("frame_pos_emb.weight", 1),
+                    size(kDecoderPrefix + "to_output.weight", 1)};
+  std::ranges::sort(widths);
+
   NetworkConfig config = NetworkConfig::paper();
   config.heads = heads;
   config.latents = size(kEncoderPrefix + "latent_queries", 0);
-  config.width = size(kEncoderPrefix + "latent_queries", 1);
+  config.width = widths[1];
   config.block = std::max(1, size("frame_pos_emb.weight", 0) / 2);
   config.layers = count_numbered(kTemporalPrefix);
   if (config.layers > 0) config.latent_hidden = size(kTemporalPrefix + "0.ffn.w1.weight", 0);

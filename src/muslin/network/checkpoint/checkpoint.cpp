@@ -66,10 +66,14 @@ class CheckpointReader {
     const std::optional<int64_t> count = element_count(pickled.shape);
     if (!count || *count > values_left_) throw Error("tensor '{}' claims more values than the file can hold", name);
     values_left_ -= *count;
-    const at::Tensor storage = record("data/" + pickled.storage_key, element_type(pickled.storage_type), file_size_);
+    const at::ScalarType type = element_type(pickled.storage_type);
+    if (!storage_.defined() || pickled.storage_key != storage_key_ || type != storage_.scalar_type()) {
+      storage_ = record("data/" + pickled.storage_key, type, file_size_);
+      storage_key_ = pickled.storage_key;
+    }
     StoredTensor tensor{pickled.shape, std::vector<float>(*count)};
     at::from_blob(tensor.values.data(), tensor.shape)
-        .copy_(storage.as_strided(pickled.shape, pickled.strides, pickled.offset));
+        .copy_(storage_.as_strided(pickled.shape, pickled.strides, pickled.offset));
     return tensor;
   } catch (const c10::Error& error) {
     throw Error("tensor '{}' is damaged: {}", name, error.msg());
@@ -77,6 +81,8 @@ class CheckpointReader {
 
   caffe2::serialize::PyTorchStreamReader archive_;
   int64_t file_size_, values_left_;
+  at::Tensor storage_;  // the last one read, since all the tensors may be views of one
+  std::string storage_key_;
 };
 
 }  // namespace
