@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace muslin {
@@ -14,5 +15,15 @@ class Error : public std::runtime_error {
   explicit Error(fmt::format_string<Args...> message, Args&&... args)
       : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
+
+// Runs work whose errors are about this input, and puts its name in front of them.
+template <class Work>
+auto blaming(const std::string& input, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error("{}: {}", input, error.what());
+  }
+}
 
 }  // namespace muslin

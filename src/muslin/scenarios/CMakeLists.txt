@@ -1,1 +1,1 @@
-muslin_layer(scenarios muslin_mesh)
+muslin_layer(scenarios muslin_simulation)

@@ -1,0 +1,1 @@
+muslin_layer(collision muslin_mesh hwy::hwy)

@@ -1,0 +1,55 @@
+#include "muslin/collision/crossings.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "muslin/collision/distance.hpp"
+
+namespace muslin {
+
+// Every test measures a distance between points of the two primitives, so that the noisy signs of a flat sheet
+// cannot invent a crossing.
+bool crosses(const EdgeFace& pair, std::span<const Vec3> x) {
+  const Vec3& origin = x[pair.face[0]];
+  const Vec3 p = x[pair.edge[0]] - origin;
+  const Vec3 q = x[pair.edge[1]] - origin;
+  const std::array<Vec3, 3> face{Vec3::Zero(), x[pair.face[1]] - origin, x[pair.face[2]] - origin};
+  const double tolerance = 1e-13 * std::max({p.norm(), q.norm(), face[1].norm(), face[2].norm()});
+  const auto on_face = [&](const Vec3& point) {
+    return closest_points(PairKind::vertex_face, {point, face[0], face[1], face[2]}).distance() <= tolerance;
+  };
+
+  const Vec3 normal = face[1].cross(face[2]);
+  const double p_height = normal.dot(p);
+  const double q_height = normal.dot(q);
+  if (p_height * q_height < 0 && on_face(p + (q - p) * (p_height / (p_height - q_height)))) return true;
+  if (on_face(p) || on_face(q)) return true;
+  for (int i = 0; i < 3; ++i) {
+    if (closest_points(PairKind::edge_edge, {p, q, face[i], face[(i + 1) % 3]}).distance() <= tolerance) return true;
+  }
+  return false;
+}
+
+Crossings count_crossings(const Surfaces& surfaces, BroadPhase& broad_phase, std::span<const Vec3> x) {
+  std::mutex tallying;
+  int example = surfaces.cloth_vertices;
+  const auto count = [&](bool own) {
+    int total = 0;
+    broad_phase.visit_edge_faces(x, own, [&](std::span<const EdgeFace> pairs) {
+      for (const EdgeFace& pair : pairs) {
+        if (!crosses(pair, x)) continue;
+        const std::lock_guard lock(tallying);
+        if (total == Crossings::kMostCounted) return false;
+        ++total;
+        example = std::min({example, pair.edge[0], pair.face[0]});
+      }
+      return true;
+    });
+    return total;
+  };
+  Crossings crossings{.self = count(true), .collider = count(false)};
+  if (crossings.total() > 0) crossings.example = x[example];
+  return crossings;
+}
+
+}  // namespace muslin

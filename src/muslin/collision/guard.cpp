@@ -1,0 +1,209 @@
+#include "muslin/collision/guard.hpp"
+
+#include <algorithm>
+
+#include "muslin/collision/impact_zones.hpp"
+#include "muslin/mesh/parallel.hpp"
+
+namespace muslin {
+namespace {
+
+constexpr double kRestoredGapPerEdge = 0.035;  // 1 mm on the paper's sheets, whatever the unit of length
+constexpr double kLeastGapShare = 0.1;
+constexpr int kPasses = 24;
+constexpr int kSweepsPerPass = 8;
+constexpr double kDeepPerEdge = 0.5;
+constexpr size_t kFloodPairsPerVertex = 64;
+constexpr int kMaxFloodHalvings = 12;
+constexpr double kFarthestCoordinate = 1e9;  // products of larger ones overflow the broad phase's floats
+
+// A moving collider's path is halved until pushing settles it or a leg is this many cloth edges long.
+constexpr double kShortestLegPerEdge = 0.05;
+constexpr int kMaxPinchedLegs = 8;
+
+// Moves the cloth as little as each contact needs, in turn, and returns the vertices of those that were unmet.
+std::vector<int> project(const std::vector<Contact>& contacts, std::span<const double> inverse_masses, Points& x) {
+  std::vector<uint8_t> pushed(contacts.size(), 0);
+  for (int sweep = 0; sweep < kSweepsPerPass; ++sweep) {
+    bool settled = true;
+    for (size_t c = 0; c < contacts.size(); ++c) {
+      const Contact& contact = contacts[c];
+      const double shortfall = contact.gap - contact.normal.dot(contact.offset(x));
+      if (shortfall < 0.25 * contact.gap) continue;
+      contact.apply(contact.normal * (shortfall / contact.mobility(inverse_masses)), inverse_masses, x);
+      pushed[c] = 1;
+      settled = false;
+    }
+    if (settled) break;
+  }
+  std::vector<int> moved;
+  for (size_t c = 0; c < contacts.size(); ++c) {
+    if (pushed[c] != 0) moved.insert(moved.end(), contacts[c].vertices.begin(), contacts[c].vertices.end());
+  }
+  return moved;
+}
+
+// A contact's plane is good only near where it was found, and pushing a deep hit out along it would fling the cloth
+// sideways. Instead the pair's cloth stays as it met, and from then on travels with the collider, or as one.
+void stick_deep_hits(const std::vector<Hit>& hits, const Surfaces& surfaces, std::span<const Vec3> start, Points& end) {
+  struct Stop {
+    int vertex;
+    double time;
+    Vec3 place;
+  };
+  std::vector<Stop> stops;
+  for (const auto& [pair, impact] : hits) {
+    const Contact contact(pair, impact.closest, 0);
+    if (contact.normal.dot(contact.offset(end)) > -kDeepPerEdge * surfaces.mean_edge) continue;
+    const bool own = surfaces.is_cloth(pair.vertices[0]) && surfaces.is_cloth(pair.vertices[3]);
+    Vec3 shared_move = Vec3::Zero();
+    for (int i = 0; i < 4; ++i) {
+      const int v = pair.vertices[i];
+      shared_move += std::abs(contact.weights[i]) * (own ? 0.5 : surfaces.is_cloth(v) ? 0 : 1) * (end[v] - start[v]);
+    }
+    for (const int v : pair.vertices) {
+      const Vec3 place = start[v] + impact.time * (end[v] - start[v]) + (1 - impact.time) * shared_move;
+      if (surfaces.is_cloth(v)) stops.push_back({v, impact.time, place});
+    }
+  }
+  // Each vertex's first stop is written last.
+  std::stable_sort(stops.begin(), stops.end(), [](const Stop& a, const Stop& b) { return a.time > b.time; });
+  for (const Stop& stop : stops) end[stop.vertex] = stop.place;
+}
+
+double farthest_apart(std::span<const Vec3> a, std::span<const Vec3> b) {
+  double farthest = 0;
+  for (size_t v = 0; v < a.size(); ++v) farthest = std::max(farthest, (a[v] - b[v]).squaredNorm());
+  return std::sqrt(farthest);
+}
+
+}  // namespace
+
+Guard::Guard(const Surfaces& surfaces, BroadPhase& broad_phase)
+    : surfaces_(surfaces), broad_phase_(broad_phase), inverse_masses_(surfaces.rest.size(), 0) {
+  std::fill_n(inverse_masses_.begin(), surfaces.cloth_vertices, 1);
+}
+
+std::vector<Hit> Guard::hits_among(const std::vector<Pair>& pairs, std::span<const Vec3> start,
+                                   std::span<const Vec3> end) {
+  ++report_.passes;
+  return parallel_collect<Hit>(pairs.size(), 512, [&](size_t i, std::vector<Hit>& hits) {
+    const Pair& pair = pairs[i];
+    const Corners from = corners_of(pair.vertices, start);
+    const Corners to = corners_of(pair.vertices, end);
+    if (from == to) return;
+    // A pair that starts nearer than the least gap may stay so, but come no nearer.
+    const double allowed = std::min(gaps_.least, closest_points(pair.kind, from).distance());
+    if (const auto impact = first_impact(pair.kind, from, to, {0.25 * allowed, 0.5 * allowed})) {
+      hits.push_back({pair, *impact});
+    } else if (const Closest last = closest_points(pair.kind, to);
+               last.distance() < std::max(allowed, gaps_.rounding)) {
+      hits.push_back({pair, {1, last}});
+    }
+  });
+}
+
+// A proposal that drags the cloth through itself everywhere would pair everything with everything, so it is cut short.
+std::vector<Pair> Guard::pairs_without_flood(std::span<const Vec3> start, Points& end) {
+  for (int halving = 0; halving < kMaxFloodHalvings; ++halving) {
+    auto pairs = broad_phase_.pairs_up_to(kFloodPairsPerVertex * (start.size() + 1000), start, end, gaps_.least);
+    if (pairs) return std::move(*pairs);
+    for (int v = 0; v < surfaces_.cloth_vertices; ++v) end[v] = (start[v] + end[v]) / 2;
+  }
+  return broad_phase_.pairs(start, end, gaps_.least);
+}
+
+// Returns the hits that are left.
+std::vector<Hit> Guard::push_apart(std::span<const Vec3> start, Points& end) {
+  std::vector<Hit> hits = hits_among(pairs_without_flood(start, end), start, end);
+  std::vector<Contact> contacts;
+  for (int pass = 0; pass < kPasses && !hits.empty(); ++pass) {
+    std::vector<int> suspects;
+    for (const Hit& hit : hits) suspects.insert(suspects.end(), hit.pair.vertices.begin(), hit.pair.vertices.end());
+    keep_earliest(hits, surfaces_.cloth_vertices);
+    stick_deep_hits(hits, surfaces_, start, end);
+    for (const Hit& hit : hits) {
+      // Layers that were already packed tight are not prised open.
+      const double gap = std::clamp(closest_points(hit.pair, start).distance(), 2 * gaps_.least, gaps_.restored);
+      contacts.emplace_back(hit.pair, hit.impact.closest, gap);
+    }
+    const std::vector<int> moved = project(contacts, inverse_masses_, end);
+    suspects.insert(suspects.end(), moved.begin(), moved.end());
+    // Every pair holds cloth, so the collider's vertices, which a floor shares with everything, need no mark.
+    std::erase_if(suspects, [&](int v) { return !surfaces_.is_cloth(v); });
+    hits = hits_among(broad_phase_.pairs_around(suspects, start, end, gaps_.least), start, end);
+  }
+  return hits;
+}
+
+// Ends because every pass merges groups, and one group cannot collide.
+void Guard::hold_together(std::vector<Hit> hits, std::span<const Vec3> start, Points& end) {
+  if (hits.empty()) return;
+  ImpactZones zones(start, end, surfaces_.cloth_vertices);
+  std::vector<uint8_t> held(surfaces_.rest.size(), 0);
+  while (!hits.empty()) {
+    for (const Hit& hit : hits) zones.merge(hit.pair);
+    const std::vector<int> moved = zones.move(end);
+    for (const int v : moved) held[v] = 1;
+    std::vector<Pair> pairs = broad_phase_.pairs_around(moved, start, end, gaps_.least);
+    std::erase_if(pairs, [&](const Pair& pair) { return zones.together(pair); });
+    hits = hits_among(pairs, start, end);
+  }
+  report_.held_vertices += static_cast<int>(std::count(held.begin(), held.begin() + surfaces_.cloth_vertices, 1));
+}
+
+void Guard::follow_collider(std::span<const Vec3> start, Points& x) {
+  const size_t cloth = surfaces_.cloth_vertices;
+  const Points proposal = x;
+  const auto commanded = std::span(proposal).subspan(cloth);
+  const double shortest_share =
+      kShortestLegPerEdge * surfaces_.mean_edge / farthest_apart(start.subspan(cloth), commanded);
+
+  Points now(start.begin(), start.end());
+  double done = 0;
+  double share = 1;
+  for (int pinched_legs = 0; done < 1;) {
+    const double next = std::min(1.0, done + share);
+    for (size_t v = 0; v < cloth; ++v) x[v] = now[v] + (next - done) * (proposal[v] - start[v]);
+    for (size_t v = cloth; v < x.size(); ++v) x[v] = proposal[v] - (1 - next) * (proposal[v] - start[v]);
+    std::vector<Hit> hits = push_apart(now, x);
+    const bool settled = hits.empty();
+    if (!settled && next - done > shortest_share && pinched_legs < kMaxPinchedLegs) {
+      share = (next - done) / 2;
+      continue;
+    }
+    const Points wanted = x;
+    hold_together(std::move(hits), now, x);
+    const bool yielded = farthest_apart(std::span(x).subspan(cloth), std::span(wanted).subspan(cloth)) > gaps_.restored;
+    pinched_legs = yielded ? pinched_legs + 1 : 0;
+    // A pinch that has lasted will not open, so the rest of the way is one leg.
+    share = pinched_legs >= kMaxPinchedLegs ? 1 : 2 * share;
+    now = x;
+    done = next;
+    ++report_.legs;
+  }
+  report_.collider_yield_m = farthest_apart(std::span(x).subspan(cloth), commanded);
+}
+
+GuardReport Guard::operator()(std::span<const Vec3> start, Points& x) {
+  const size_t cloth = surfaces_.cloth_vertices;
+  for (size_t v = 0; v < x.size(); ++v) {
+    if (!(x[v].array().abs() < kFarthestCoordinate).all()) x[v] = start[v];
+  }
+  const bool collider_moves = !std::equal(start.begin() + surfaces_.cloth_vertices, start.end(), x.data() + cloth);
+  // Twice the size, since pushing may carry cloth beyond the proposal.
+  gaps_.rounding = float32_gap(2 * std::max(largest_coordinate(start), largest_coordinate(x)));
+  gaps_.least = std::max(kLeastGapShare * kRestoredGapPerEdge * surfaces_.mean_edge, gaps_.rounding);
+  gaps_.restored = std::max(kRestoredGapPerEdge * surfaces_.mean_edge, 2 * gaps_.least);
+
+  report_ = {};
+  if (collider_moves) {
+    follow_collider(start, x);
+  } else {
+    hold_together(push_apart(start, x), start, x);
+    report_.legs = 1;
+  }
+  return report_;
+}
+
+}  // namespace muslin

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "muslin/mesh/mesh.hpp"
+
+namespace muslin {
+
+// A cloth and its collider under one numbering of vertices, the cloth's first. Every list of positions in
+// `collision` and `physics` follows it.
+struct Surfaces {
+  Surfaces(const Mesh& cloth, const Mesh& collider);
+
+  bool is_cloth(int vertex) const { return vertex < cloth_vertices; }
+
+  int cloth_vertices;
+  Points rest;  // the cloth's rest shape, then the collider's first pose
+  Triangles cloth_triangles;
+  Triangles collider_triangles;
+  double mean_edge = 0;  // m, of the cloth at rest
+};
+
+Points joined(std::span<const Vec3> cloth, std::span<const Vec3> collider);
+
+// The distance that is sure to stay positive when points of this size are rounded to float32.
+double float32_gap(double largest_coordinate);
+
+double largest_coordinate(std::span<const Vec3> points);
+
+}  // namespace muslin

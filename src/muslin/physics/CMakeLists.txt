@@ -1,0 +1,1 @@
+muslin_layer(physics muslin_collision)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "muslin/physics/ipc_settings.hpp"
+#include "muslin/physics/newton_system.hpp"
+#include "muslin/physics/relaxer.hpp"
+#include "muslin/physics/step_report.hpp"
+
+namespace muslin {
+
+// The reference engine: implicit Euler with incremental potential contact. A step depends on the state alone.
+class IpcSolver {
+ public:
+  IpcSolver(const Cloth& cloth, const Surfaces& surfaces, const World& world, const IpcSettings& settings = {});
+
+  // The state must be clean, and stays so.
+  StepReport step(State& state, std::span<const Vec3> next_collider);
+
+ private:
+  Points first_guess(const State& state, const Potential& potential, StepReport& report);
+  std::vector<Barrier> barriers_for(const std::vector<Pair>& pairs) const;
+  std::vector<Friction> frictions_at(std::span<const Vec3> x, const std::vector<Barrier>& barriers,
+                                     std::span<const Vec3> start) const;
+  bool stiffen_crushed(const std::vector<Barrier>& barriers, std::span<const Vec3> earlier, std::span<const Vec3> x);
+  bool minimise(Potential& potential, Points& x, double tolerance, StepReport& report);
+
+  const Cloth& cloth_;
+  const Surfaces& surfaces_;
+  World world_;
+  IpcSettings settings_;
+  BroadPhase broad_phase_;
+  Guard guard_;
+  Relaxer relaxer_;
+  NewtonSystem system_;
+  double least_stiffness_;  // N/m
+
+  // These last for one step.
+  Stopwatch watch_;
+  double skin_ = 0;                // m
+  double margin_ = 0;              // m; no barrier reaches farther
+  std::vector<double> stiffness_;  // of the barrier at each cloth vertex
+};
+
+}  // namespace muslin

@@ -1,0 +1,69 @@
+#include "muslin/simulation/neural_stepper.hpp"
+
+#include "muslin/mesh/error.hpp"
+
+namespace muslin {
+namespace {
+
+constexpr int kIterationsPerLateOne = 5;   // the rest come before the network
+constexpr double kLongestCorrection = 20;  // units; a network far from its training must not fling the cloth
+
+}  // namespace
+
+NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
+    : setup_(setup),
+      iterations_(options.relax),
+      guarded_(options.guard),
+      broad_phase_(setup.surfaces),
+      relaxer_(setup.cloth, setup.surfaces, setup.world, broad_phase_),
+      guard_(setup.surfaces, broad_phase_),
+      features_(setup.cloth, setup.world),
+      correction_(3 * static_cast<size_t>(setup.cloth.size())) {
+  if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
+  if (options.model) {
+    Features::check(*options.model);
+    corrector_.emplace(*options.model, setup.cloth.rest, options.inference);
+  }
+}
+
+void NeuralStepper::correct(Points& x) {
+  for (size_t v = 0; v < correction_.size() / 3; ++v) {
+    const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&correction_[3 * v]).cast<double>();
+    if (setup_.cloth.inverse_masses[v] == 0 || !correction.allFinite()) continue;
+    x[v] += correction * (features_.unit() * std::min(1.0, kLongestCorrection / correction.norm()));
+  }
+}
+
+StepReport NeuralStepper::step(State& state, std::span<const Vec3> next_collider) {
+  StepReport report;
+  Stopwatch watch;
+  Points x = coast(setup_.cloth, state, next_collider, setup_.world.dt, setup_.world.gravity);
+  relaxer_.begin(state.x, x);
+  report.stage_ms["contacts"] = watch.lap();
+
+  const int late_iterations = iterations_ / kIterationsPerLateOne;
+  relaxer_.relax(x, iterations_ - late_iterations);
+  report.stage_ms["relax"] = watch.lap();
+
+  if (corrector_) {
+    relaxed_ = x;
+    features_.compute(state, x, relaxer_, iterations_ - late_iterations);
+    report.stage_ms["features"] = watch.lap();
+    corrector_->correct(features_.values(), correction_);
+    correct(x);
+    report.stage_ms["network"] = watch.lap();
+  }
+  relaxer_.relax(x, late_iterations);
+  report.contacts = relaxer_.contact_count();
+  report.stage_ms["relax"] += watch.lap();
+
+  if (guarded_) {
+    report.guard = guard_(state.x, x);
+    report.stage_ms["guard"] = watch.lap();
+  }
+  if (corrector_) features_.remember(state, relaxed_, x);
+  advance(state, std::move(x), setup_.world.dt);
+  return report;
+}
+
+}  // namespace muslin

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "muslin/network/inference.hpp"
+#include "muslin/physics/step_report.hpp"
+#include "muslin/simulation/features.hpp"
+#include "muslin/simulation/options.hpp"
+#include "muslin/simulation/setup.hpp"
+
+namespace muslin {
+
+// The neural engine: inertia, relax, the network's correction, relax, guard.
+class NeuralStepper {
+ public:
+  NeuralStepper(const Setup& setup, const Options& options);
+
+  StepReport step(State& state, std::span<const Vec3> next_collider);
+
+  // Call this when the next step's state does not follow from the last step.
+  void forget() { features_.forget(); }
+
+  // What the network saw in the last step, and the positions that it corrected.
+  const Features& features() const { return features_; }
+  const Points& relaxed() const { return relaxed_; }
+
+ private:
+  void correct(Points& x);
+
+  const Setup& setup_;
+  int iterations_;
+  bool guarded_;
+  BroadPhase broad_phase_;
+  Relaxer relaxer_;
+  Guard guard_;
+  Features features_;
+  std::optional<Corrector> corrector_;
+  Points relaxed_;
+  std::vector<float> correction_;
+};
+
+}  // namespace muslin

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "muslin/network/options.hpp"
+#include "muslin/physics/ipc_settings.hpp"
+#include "muslin/simulation/default_model.hpp"
+
+namespace muslin {
+
+enum class Engine { neural, ipc };
+
+struct Options {
+  static constexpr int kDefaultRelax = 32;
+
+  Engine engine = Engine::neural;
+
+  // The neural engine's.
+  std::optional<Model> model = default_model();  // none: relaxing alone
+  int relax = kDefaultRelax;                     // iterations in a step; more stretch less and cost more
+  bool guard = true;
+  InferenceOptions inference{};
+
+  IpcSettings ipc{};
+};
+
+}  // namespace muslin

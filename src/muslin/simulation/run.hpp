@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+
+#include "muslin/collision/crossings.hpp"
+#include "muslin/mesh/trajectory.hpp"
+#include "muslin/physics/step_report.hpp"
+
+namespace muslin {
+
+struct Report {
+  std::vector<double> step_ms;  // each step's wall time, all stages, no file I/O
+  StageTimes stage_ms;          // summed over the steps
+  std::vector<int> crossings;   // in each frame as it is saved, the first included
+  double collider_yield_m = 0;  // the farthest that the collider ever stood from its commanded pose
+  int newton_iterations = 0;
+  int unconverged_steps = 0;
+
+  int64_t total_crossings() const;
+  double mean_step_ms() const;
+  std::string to_json() const;
+};
+
+struct Run {
+  Trajectory trajectory;
+  Report report;
+};
+
+// Told how many frames are done, and how many there will be.
+using Progress = std::function<void(size_t done, size_t total)>;
+
+// Gathers a run frame by frame, and tests each for crossings as it will be saved.
+class Recorder {
+ public:
+  // Takes the scene's first frame.
+  Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t frames, Progress progress);
+
+  size_t next_frame() const { return run_.trajectory.cloth.size(); }
+  bool done() const { return next_frame() >= frames_; }
+
+  // `x` holds the cloth and then the collider.
+  void add(std::span<const Vec3> x);
+  void add(std::span<const Vec3> x, const StepReport& step, double milliseconds);
+
+  Run finish() &&;
+
+ private:
+  const Trajectory& scene_;
+  const Surfaces& surfaces_;
+  BroadPhase broad_phase_;
+  size_t frames_;
+  Progress progress_;
+  Run run_;
+};
+
+}  // namespace muslin
