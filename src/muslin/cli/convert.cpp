@@ -1,5 +1,6 @@
 #include "muslin/cli/commands.hpp"
 #include "muslin/cli/files.hpp"
+#include "muslin/cli/outputs.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/network/model.hpp"
 
@@ -14,7 +15,7 @@ struct ConvertCommand {
       throw Error("{} cannot become {}: models convert only between .safetensors and .pt", input, output);
     }
     if (is_model(input)) {
-      Model::load(input).save(output);
+      load_model(input).save(output);
     } else {
       const Outputs destination({output}, {});
       destination.write({read_run(input), {}});

@@ -1,9 +1,8 @@
-#include <nlohmann/json.hpp>
-
 #include "muslin/cli/commands.hpp"
 #include "muslin/cli/flags.hpp"
 #include "muslin/io/dataset.hpp"
-#include "muslin/io/file.hpp"
+#include "muslin/io/json_file.hpp"
+#include "muslin/io/staged_output.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/training/metrics.hpp"
 
@@ -23,25 +22,25 @@ nlohmann::json print_row(const std::string& name, const Metrics& metrics) {
 
 struct EvaluateCommand {
   std::string dataset, report;
+  RunFlags selection;
   EngineFlags engine;
 
   void run() const {
     if (!report.empty()) check_writable(report);
     const Options options = engine.options();
-    const std::vector<std::filesystem::path> runs = runs_under(dataset);
-    if (runs.empty()) throw Error("{}: holds no .npz runs", dataset);
+    const RunList runs = selection.select({dataset});
+    const std::vector<std::string> names = run_names(runs);
 
     fmt::print("error (cm) restart (cm) strain (%) crossings ms a step  run\n");
     nlohmann::json json;
     std::vector<Metrics> all;
-    for (const auto& path : runs) {
-      const Trajectory truth = read_trajectory(path);
-      all.push_back(blaming(path, [&] { return score(truth, options); }));
-      const std::string name = path == dataset ? path.filename() : path.lexically_relative(dataset);
-      json["runs"][name] = print_row(name, all.back());
+    for (size_t i = 0; i < runs.size(); ++i) {
+      const Trajectory truth = read_trajectory(runs[i]);
+      all.push_back(blaming(runs[i], [&] { return score(truth, options); }));
+      json["runs"][names[i]] = print_row(names[i], all.back());
     }
     json["all"] = print_row("all", combined(all));
-    if (!report.empty()) write_file(report, json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    if (!report.empty()) write_json(report, json);
   }
 };
 
@@ -50,8 +49,9 @@ struct EvaluateCommand {
 void add_evaluate(CLI::App& app) {
   const auto state = std::make_shared<EvaluateCommand>();
   CLI::App& command = *app.add_subcommand("evaluate", "Score an engine against recorded runs");
-  command.add_option("dataset", state->dataset, "A folder of .npz runs, or one of them")->required();
+  command.add_option("dataset", state->dataset, "An .npz run, a folder of them, or a .txt list")->required();
   command.add_option("--report", state->report, "Write the table as JSON");
+  state->selection.add_to(command);
   state->engine.add_to(command);
   command.callback([state] { state->run(); });
 }

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "muslin/io/run_list.hpp"
 #include "muslin/simulation/options.hpp"
 
 // Flags that several commands share.
@@ -10,6 +11,21 @@ namespace muslin::cli {
 constexpr int kMostFrames = 1'000'000;
 
 void add_threads(CLI::App& command);
+void add_device(CLI::App& command, Device& device);
+
+// Picks runs from files, folders and lists.
+class RunFlags {
+ public:
+  void add_to(CLI::App& command);
+  bool has_split() const { return !split_.empty(); }
+
+  // Throws if there is none.
+  RunList select(const std::vector<std::string>& sources) const;
+
+ private:
+  std::string split_;
+  std::string part_ = "test";
+};
 
 class EngineFlags {
  public:
@@ -25,7 +41,7 @@ class EngineFlags {
   bool no_guard_ = false;
   std::optional<double> tolerance_;
   std::string precision_ = "float32";
-  std::string device_ = "cpu";
+  Device device_ = Device::cpu;
 };
 
 }  // namespace muslin::cli

@@ -2,6 +2,7 @@
 #include "muslin/cli/console.hpp"
 #include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
+#include "muslin/cli/outputs.hpp"
 #include "muslin/simulation/simulate.hpp"
 
 namespace muslin::cli {

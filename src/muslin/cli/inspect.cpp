@@ -50,7 +50,7 @@ void describe_crossings(const Trajectory& run) {
 }
 
 void inspect(const std::filesystem::path& path) {
-  if (is_model(path)) return describe_model(Model::load(path));
+  if (is_model(path)) return describe_model(load_model(path));
   const Trajectory run = read_run(path);
   if (extension_of(path) == ".npz") {
     fmt::print("frames: {}, {:.4g} s apart\n", run.cloth.size(), run.dt);

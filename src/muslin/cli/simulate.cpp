@@ -4,7 +4,9 @@
 #include "muslin/cli/console.hpp"
 #include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
+#include "muslin/cli/outputs.hpp"
 #include "muslin/io/dataset.hpp"
+#include "muslin/io/json_file.hpp"
 #include "muslin/physics/material.hpp"
 #include "muslin/scenarios/drop.hpp"
 #include "muslin/simulation/scene.hpp"
@@ -16,33 +18,77 @@ constexpr size_t kDefaultFrames = 240;
 constexpr int kDemoVertices = 3600;
 
 struct SimulateCommand {
-  std::string scene_name, cloth, collider, material, report;
-  std::vector<std::string> outputs;
+  std::vector<std::string> scenes, outputs;
+  std::string cloth, collider, material, report;
   Placement placement;
   std::optional<int> frames;
+  RunFlags selection;
   EngineFlags engine;
 
-  Trajectory load_scene() const {
+  bool has_many_scenes() const {
+    if (scenes.size() != 1) return !scenes.empty();
+    return selection.has_split() || extension_of(scenes[0]) == ".txt" ||
+           (scenes[0] != "drop" && std::filesystem::is_directory(scenes[0]));
+  }
+
+  Trajectory load_scene(const std::string& name) const {
     if (!cloth.empty()) {
       Mesh cloth_mesh = read_mesh(cloth);
       return static_scene(std::move(cloth_mesh), collider.empty() ? Mesh() : read_mesh(collider), placement);
     }
-    if (scene_name == "drop") return demo_drop_scene(kDemoVertices);
-    if (extension_of(scene_name) == ".npz") return read_trajectory(scene_name);
-    if (scene_name.empty()) throw Error("name a scene, or give a mesh with --cloth");
-    throw Error("{}: a scene is an .npz file or 'drop'; give a mesh with --cloth", scene_name);
+    if (name == "drop") return demo_drop_scene(kDemoVertices);
+    if (extension_of(name) == ".npz") return read_trajectory(name);
+    if (name.empty()) throw Error("name a scene, or give a mesh with --cloth");
+    throw Error("{}: a scene is an .npz file, a folder or .txt list of them, or 'drop'; give a mesh with --cloth", name);
   }
 
-  void run() const {
-    const Outputs destinations({outputs.begin(), outputs.end()}, report);
-    const Options options = engine.options();
-    Trajectory scene = load_scene();
+  Report run_one(const std::string& name, Options options, const Outputs& destinations) const {
+    Trajectory scene = load_scene(name);
     if (!material.empty()) scene.material = (material == "gipc" ? Material::gipc() : Material()).fields();
     const size_t recorded = std::max(scene.cloth.size(), scene.collider.size());
     const size_t count = frames ? *frames : recorded > 1 ? recorded : kDefaultFrames;
-    const Run result = blaming(scene_name + cloth, [&] { return simulate(scene, count, options, frame_progress()); });
+    const Run result = blaming(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
     destinations.write(result, scene.cloth.size() > 1 ? &scene : nullptr);
     print_summary(result);
+    return result.report;
+  }
+
+  // One bad file does not cost the rest of a dataset.
+  void run_many() const {
+    const RunList runs = selection.select(scenes);
+    const std::vector<std::string> names = run_names(runs);
+    std::vector<Outputs> destinations;
+    for (size_t i = 0; i < runs.size(); ++i) {
+      destinations.push_back(Outputs::for_one_of_many({outputs.begin(), outputs.end()}, names[i]));
+      destinations.back().spare(runs[i]);
+    }
+    if (!report.empty()) check_writable(report);
+    const Options options = engine.options();
+
+    Report whole;
+    nlohmann::json by_run{{"runs", nlohmann::json::object()}, {"failed", nlohmann::json::object()}};
+    for (size_t i = 0; i < runs.size(); ++i) {
+      fmt::print(stderr, "run {} of {}: {}\n", i + 1, runs.size(), names[i]);
+      try {
+        const Report one = run_one(runs[i], options, destinations[i]);
+        by_run["runs"][names[i]] = one;
+        whole.append(one);
+      } catch (const Error& error) {
+        fmt::print(stderr, "muslin: {}\n", error.what());
+        by_run["failed"][names[i]] = error.what();
+      }
+    }
+    by_run.update(nlohmann::json(whole));
+    if (!report.empty()) write_json(report, by_run);
+    if (!by_run["failed"].empty()) throw Error("{} of the {} runs failed", by_run["failed"].size(), runs.size());
+  }
+
+  void run() const {
+    if (has_many_scenes()) return run_many();
+    const std::string name = scenes.empty() ? cloth : scenes[0];
+    const Outputs destinations({outputs.begin(), outputs.end()}, report);
+    for (const std::string& input : {name, collider}) destinations.spare(input);
+    run_one(name, engine.options(), destinations);
   }
 };
 
@@ -51,7 +97,7 @@ struct SimulateCommand {
 void add_simulate(CLI::App& app) {
   const auto state = std::make_shared<SimulateCommand>();
   CLI::App& command = *app.add_subcommand("simulate", "Step a cloth against a collider");
-  auto* scene = command.add_option("scene", state->scene_name, "A dataset .npz, or drop for the built-in scene");
+  auto* scene = command.add_option("scene", state->scenes, "Dataset .npz files, folders or .txt lists of them, or drop for the built-in scene");
   auto* cloth = command.add_option("--cloth", state->cloth, "An OBJ mesh, in metres with Y up")->excludes(scene);
   command.add_option("--collider", state->collider, "An OBJ mesh that stands still")->needs(cloth);
   command.add_flag("--drop", state->placement.drop, "Lift the cloth above the collider")->needs(cloth);
@@ -68,6 +114,7 @@ void add_simulate(CLI::App& app) {
   command.add_option("--material", state->material, "By default, the scene's own, or else paper")
       ->check(CLI::IsMember({"paper", "gipc"}));
   command.add_option("--report", state->report, "Write times and crossings as JSON");
+  state->selection.add_to(command);
   state->engine.add_to(command);
   command.callback([state] { state->run(); });
 }

@@ -10,9 +10,11 @@ namespace {
 struct TrainCommand {
   std::string path;
   std::vector<std::string> overrides;
+  Device device = Device::cpu;
 
   void run() const {
-    const TrainingConfig config = TrainingConfig::load(path, overrides);
+    TrainingConfig config = TrainingConfig::load(path, overrides);
+    config.device = device;
     train(config, [&](const RoundReport& round) {
       fmt::print(stderr, "round {} of {}: error {:.3f} mm on {} samples; {:.0f} s labelling, {:.0f} s learning\n",
                  round.round, config.rounds, round.error_mm, round.samples, round.labelling_s, round.learning_s);
@@ -28,6 +30,7 @@ void add_train(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("train", "Train a model on generated runs, or resume");
   command.add_option("config", state->path, "A TOML file, such as configs/compact.toml")->required();
   command.add_option("overrides", state->overrides, "key=value, in place of the file's");
+  add_device(command, state->device);
   add_threads(command);
   command.callback([state] { state->run(); });
 }

@@ -17,7 +17,4 @@ Trajectory read_trajectory(const std::filesystem::path& path);
 // Writes one collider frame for each cloth frame.
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run);
 
-// The .npz files in a folder and all folders below it, in order of path; or the path itself, if it is a file.
-std::vector<std::filesystem::path> runs_under(const std::filesystem::path& path);
-
 }  // namespace muslin

@@ -49,8 +49,8 @@ NetworkConfig NetworkConfig::compact() {
           .latent_hidden = 128,
           .encoder_ff_multiple = 2,
           .decoder_ff_multiple = 1,
-          .feature_count = 48,
-          .vector_count = 12};
+          .feature_count = 64,
+          .vector_count = 16};
 }
 
 NetworkConfig NetworkConfig::from_json(std::string_view text) {

@@ -4,6 +4,7 @@
 
 #include "muslin/io/dataset.hpp"
 #include "muslin/io/file.hpp"
+#include "muslin/io/run_list.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
 #include "muslin/mesh/random.hpp"

@@ -15,16 +15,16 @@ Frame difference(const Frame& later, const Frame& earlier) {
 
 }  // namespace
 
-Run roll_out_paper_model(const Trajectory& scene, size_t frames, const Model& model, const Options& options,
-                         const Progress& progress) {
-  const auto block = static_cast<size_t>(model.config().block);
+Run roll_out_paper_model(const Trajectory& scene, size_t frames, Options options, const Progress& progress) {
+  const auto block = static_cast<size_t>(options.model->config().block);
   if (scene.cloth.size() < block) {
     throw Error("the model starts from {} given frames of cloth, and the scene has {}", block, scene.cloth.size());
   }
   const Surfaces surfaces = surfaces_of(scene);
   BroadPhase broad_phase(surfaces);
   Guard guard(surfaces, broad_phase);
-  Predictor predictor(model, scene.rest, scene.collider_triangles, options.inference);
+  Predictor predictor(*options.model, scene.rest, scene.collider_triangles, options.inference);
+  options.model.reset();
   Recorder recorder(scene, surfaces, frames, progress);
 
   std::vector<PredictorFrame> given(block);

@@ -14,15 +14,23 @@ double Report::mean_step_ms() const {
          static_cast<double>(std::max<size_t>(1, step_ms.size()));
 }
 
-std::string Report::to_json() const {
-  const nlohmann::json json{{"step_ms", step_ms},
-                            {"stage_ms", stage_ms},
-                            {"crossings", total_crossings()},
-                            {"crossings_by_frame", crossings},
-                            {"collider_yield_m", collider_yield_m},
-                            {"newton_iterations", newton_iterations},
-                            {"unconverged_steps", unconverged_steps}};
-  return json.dump(1) + "\n";
+void Report::append(const Report& other) {
+  step_ms.insert(step_ms.end(), other.step_ms.begin(), other.step_ms.end());
+  for (const auto& [stage, spent] : other.stage_ms) stage_ms[stage] += spent;
+  crossings.insert(crossings.end(), other.crossings.begin(), other.crossings.end());
+  collider_yield_m = std::max(collider_yield_m, other.collider_yield_m);
+  newton_iterations += other.newton_iterations;
+  unconverged_steps += other.unconverged_steps;
+}
+
+void to_json(nlohmann::json& json, const Report& report) {
+  json = {{"step_ms", report.step_ms},
+          {"stage_ms", report.stage_ms},
+          {"crossings", report.total_crossings()},
+          {"crossings_by_frame", report.crossings},
+          {"collider_yield_m", report.collider_yield_m},
+          {"newton_iterations", report.newton_iterations},
+          {"unconverged_steps", report.unconverged_steps}};
 }
 
 Recorder::Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t frames, Progress progress)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json_fwd.hpp>
 
 #include "muslin/collision/crossings.hpp"
 #include "muslin/mesh/trajectory.hpp"
@@ -18,8 +19,12 @@ struct Report {
 
   int64_t total_crossings() const;
   double mean_step_ms() const;
-  std::string to_json() const;
+
+  // As if the other run followed this one.
+  void append(const Report& other);
 };
+
+void to_json(nlohmann::json& json, const Report& report);
 
 struct Run {
   Trajectory trajectory;

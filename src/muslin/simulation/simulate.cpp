@@ -5,9 +5,9 @@
 
 namespace muslin {
 
-Run simulate(const Trajectory& scene, size_t frames, const Options& options, const Progress& progress) {
+Run simulate(const Trajectory& scene, size_t frames, Options options, const Progress& progress) {
   if (options.engine == Engine::neural && options.model && options.model->config().head == Head::positions) {
-    return roll_out_paper_model(scene, frames, *options.model, options, progress);
+    return roll_out_paper_model(scene, frames, std::move(options), progress);
   }
   Simulator simulator(scene, options);
   Recorder recorder(scene, simulator.setup().surfaces, frames, progress);

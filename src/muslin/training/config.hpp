@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "muslin/network/config.hpp"
+#include "muslin/network/options.hpp"
 
 namespace muslin {
 
@@ -33,6 +34,7 @@ struct TrainingConfig {
   double weight_decay = 0.02;
 
   NetworkConfig network = NetworkConfig::compact();
+  Device device = Device::cpu;  // for the gradient steps; rollouts and the solver stay on the CPU
 };
 
 }  // namespace muslin

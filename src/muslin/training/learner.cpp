@@ -31,7 +31,9 @@ struct Learner::State {
     const Tensor labels = at::empty({vertices, 3});
     sample.unpack_turned(random, {features.data_ptr<float>(), sample.features.size()},
                          {labels.data_ptr<float>(), sample.corrections.size()});
-    const Tensor squared = (model.network().forward(features, meshes.at(sample.run)) - labels).square().sum(1);
+    const MeshContext& mesh = meshes.at(sample.run);
+    const Tensor predicted = model.network().forward(features.to(mesh.rest.device()), mesh);
+    const Tensor squared = (predicted - labels.to(predicted.device())).square().sum(1);
     const Tensor loss = (squared + kWildError * kWildError).sqrt().mean();
     return {squared.detach().sqrt().mean().item<double>(), torch::autograd::grad({loss}, parameters)};
   }
@@ -48,6 +50,7 @@ struct Learner::State {
 
   Model model;
   double weight_decay;
+  Device device;
   std::vector<std::string> names{};
   std::vector<Tensor> parameters{};
   std::vector<TensorOptimiser> optimisers{};
@@ -55,12 +58,12 @@ struct Learner::State {
   int64_t steps = 0;
 };
 
-Learner::Learner(const Model& model, double weight_decay)
-    : state_(std::make_unique<State>(State{model, weight_decay})) {
-  for (const auto& [name, tensor] : model.network().tensors()) {
+Learner::Learner(const Model& model, double weight_decay, Device device)
+    : state_(std::make_unique<State>(State{model.clone(device), weight_decay, device})) {
+  for (const auto& [name, tensor] : state_->model.network().tensors()) {
     if (!tensor.requires_grad()) continue;
     const bool is_hidden_matrix =
-        tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos && !getenv("ADAM");
+        tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos;
     state_->names.push_back(name);
     state_->parameters.push_back(tensor);
     state_->optimisers.emplace_back(tensor, is_hidden_matrix);
@@ -71,7 +74,9 @@ Learner::~Learner() = default;
 
 bool Learner::knows(int run) const { return state_->meshes.contains(run); }
 
-void Learner::meet(int run, const Mesh& rest) { state_->meshes.try_emplace(run, state_->model.config(), rest); }
+void Learner::meet(int run, const Mesh& rest) { state_->meshes.try_emplace(run, state_->model.config(), rest, state_->device); }
+
+Model Learner::model() const { return state_->model.clone(); }
 
 double Learner::step(std::span<const Sample* const> batch, double learning_rate, Random& random) {
   State& state = *state_;
@@ -102,7 +107,8 @@ TensorFile Learner::save() const {
   TensorFile file;
   file.metadata[kStepsNote] = std::to_string(state_->steps);
   state_->each_tensor([&](const std::string& name, const Tensor& tensor) {
-    const float* values = tensor.const_data_ptr<float>();
+    const Tensor on_cpu = tensor.cpu();
+    const float* values = on_cpu.const_data_ptr<float>();
     file.tensors[name] = {tensor.sizes().vec(), {values, values + tensor.numel()}};
   });
   return file;
@@ -117,7 +123,7 @@ void Learner::restore(const TensorFile& saved) {
     if (found == saved.tensors.end() || found->second.shape != tensor.sizes().vec()) {
       throw Error("tensor '{}' does not fit the network that is being trained", name);
     }
-    std::copy(found->second.values.begin(), found->second.values.end(), tensor.data_ptr<float>());
+    tensor.copy_(at::tensor(found->second.values).view(tensor.sizes()));
   });
 }
 

@@ -5,10 +5,10 @@
 
 namespace muslin {
 
-// Takes gradient steps on a model's weights, in place. This is the only part of training that includes LibTorch.
+// Takes gradient steps on its own copy of a model. This is the only part of training that includes LibTorch.
 class Learner {
  public:
-  Learner(const Model& model, double weight_decay);
+  Learner(const Model& model, double weight_decay, Device device);
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
   ~Learner();
@@ -20,6 +20,9 @@ class Learner {
   // One sample to a thread, summed in order. Returns the mean distance of the corrections from their labels, in
   // the features' unit; if that is not finite, the weights are left as they were.
   double step(std::span<const Sample* const> batch, double learning_rate, Random& random);
+
+  // A copy of the model as it now stands, on the CPU.
+  Model model() const;
 
   // The weights and the optimiser's state.
   TensorFile save() const;

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "muslin/io/dataset.hpp"
+#include "muslin/io/run_list.hpp"
 #include "muslin/io/staged_output.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
@@ -22,13 +23,19 @@ constexpr double kFallingShare = 0.7;  // of the steps, over which the learning 
 class Trainer {
  public:
   explicit Trainer(const TrainingConfig& config)
-      : config_(config), runs_(find_runs(config)), model_(first_model(config)), learner_(model_, config.weight_decay) {
+      : config_(config), runs_(find_runs(config)), learner_(first_model(config), config.weight_decay, config.device) {
     check_writable(checkpoint_path());
     if (fs::exists(checkpoint_path())) resume();
   }
 
   bool done() const { return round_ >= config_.rounds; }
-  const Model& model() const { return model_; }
+
+  Model model() const {
+    Model model = learner_.model();
+    model.notes["training"] = fmt::format("{} steps of {} samples, from {} runs", int64_t{round_} * config_.steps,
+                                          config_.batch, runs_.size());
+    return model;
+  }
 
   RoundReport run_round() {
     RoundReport report{.round = round_ + 1};
@@ -76,7 +83,7 @@ class Trainer {
       if (saved.metadata["version"] != kCheckpointVersion)
         throw Error("it is not a checkpoint of version {}", kCheckpointVersion);
       if (saved.metadata["runs"] != description()) throw Error("it was trained on other runs");
-      if (saved.metadata["network"] != model_.config().to_json()) throw Error("it is of another network");
+      if (saved.metadata["network"] != model().config().to_json()) throw Error("it is of another network");
       learner_.restore(saved);
     } catch (const Error& error) {
       throw Error("{} cannot be resumed: {}; set another 'out', and 'start_from' to keep its weights",
@@ -89,14 +96,12 @@ class Trainer {
   }
 
   void save() {
-    model_.notes["training"] = fmt::format("{} steps of {} samples, from {} runs", int64_t{round_} * config_.steps,
-                                           config_.batch, runs_.size());
-    model_.save(config_.out / "model.safetensors");
+    model().save(config_.out / "model.safetensors");
     TensorFile saved = learner_.save();
     saved.metadata.insert({{"version", kCheckpointVersion},
                            {"round", std::to_string(round_)},
                            {"runs", description()},
-                           {"network", model_.config().to_json()}});
+                           {"network", model().config().to_json()}});
     write_safetensors(checkpoint_path(), saved);
     if (round_ > config_.remembered_rounds) fs::remove(labels_path(round_ - config_.remembered_rounds - 1));
   }
@@ -113,13 +118,13 @@ class Trainer {
   Random random_for(size_t job) const { return Random(config_.seed, (uint64_t{1} << 32) * round_ + job); }
 
   void label() {
-    if (getenv("REUSE") && fs::exists(labels_path(round_))) return remember(read_samples(labels_path(round_)));
+    const Model latest = model();
     std::vector<std::vector<Sample>> rollouts(config_.rollouts);
     parallel_jobs(rollouts.size(), [&](size_t i) {
       Random random = random_for(i + 1);
       const int run = random.integer(0, static_cast<int>(runs_.size()) - 1);
       const Trajectory trajectory = read_trajectory(runs_[run]);
-      rollouts[i] = blaming(runs_[run], [&] { return label_rollout(trajectory, run, model_, config_, random); });
+      rollouts[i] = blaming(runs_[run], [&] { return label_rollout(trajectory, run, latest, config_, random); });
     });
     std::vector<Sample> samples;
     for (std::vector<Sample>& rollout : rollouts)
@@ -163,7 +168,6 @@ class Trainer {
 
   const TrainingConfig& config_;
   std::vector<fs::path> runs_;
-  Model model_;
   Learner learner_;
   std::deque<std::vector<Sample>> buffer_;  // one entry for each remembered round
   int round_ = 0;

@@ -1,0 +1,67 @@
+"""What the benchmarks and the command's tests share: running Muslin, writing meshes, and ipctk as an oracle."""
+
+import json
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import ipctk
+import numpy as np
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = ROOT / "build/bin"
+SHARED = ROOT.parent / "shared"
+
+Array = NDArray[Any]
+
+
+def muslin(*arguments: object) -> str:
+    """Runs the command and returns its standard output."""
+    done = subprocess.run([BIN / "muslin", *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr)
+    return done.stdout
+
+
+def report_of(folder: Path, *arguments: object) -> Any:
+    muslin(*arguments, "--report", folder / "report.json")
+    return json.loads((folder / "report.json").read_text())
+
+
+def write_obj(path: Path, vertices: Array, triangles: Array) -> Path:
+    lines = [f"v {x} {y} {z}\n" for x, y, z in vertices.tolist()]
+    path.write_text("".join(lines + [f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()]))
+    return path
+
+
+def sheet(side: int, width: float) -> tuple[Array, Array]:
+    """A level square of side x side vertices, centred on the origin."""
+    x, z = np.meshgrid(*[np.linspace(-width / 2, width / 2, side)] * 2)
+    index = np.arange(side * side).reshape(side, side)
+    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
+    return np.stack([x, 0 * x, z], -1).reshape(-1, 3), np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+
+
+def oracle_mesh(path: Path) -> tuple[Any, Array]:
+    """A run as ipctk's mesh, in which the collider never meets itself, and its [frames, vertices, 3] positions."""
+    run = np.load(path)
+    cloth = run["traj"]
+    positions = np.concatenate([cloth, run["collision_vertices"]], axis=1).astype(np.float64)
+    faces = np.concatenate([run["triangles"], run["collision_triangles"] + cloth.shape[1]])
+    mesh = ipctk.CollisionMesh(positions[0], ipctk.edges(faces), faces)
+    mesh.can_collide = ipctk.make_static_obstacle_filter(cloth.shape[1])
+    return mesh, positions
+
+
+def crossed_frames(path: Path) -> list[int]:
+    """The frames of a run in which ipctk finds an intersection."""
+    mesh, positions = oracle_mesh(path)
+    return [frame for frame, x in enumerate(positions) if ipctk.has_intersections(mesh, x)]
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n## {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "muslin/io/file.hpp"
+
+namespace muslin {
+
+// File names need not be UTF-8, so bytes that are not become U+FFFD.
+inline void write_json(const std::filesystem::path& path, const nlohmann::json& json) {
+  write_file(path, json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace muslin
