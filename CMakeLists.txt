@@ -17,7 +17,6 @@ enable_testing()
 
 # Each layer uses only those before it.
 foreach(layer mesh collision physics io network simulation scenarios preview training cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/muslin/${layer}/CMakeLists.txt)
-    add_subdirectory(src/muslin/${layer})
-  endif()
+  add_subdirectory(src/muslin/${layer})
 endforeach()
+add_subdirectory(bench)

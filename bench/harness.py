@@ -30,6 +30,12 @@ def report_of(folder: Path, *arguments: object) -> Any:
     return json.loads((folder / "report.json").read_text())
 
 
+def microbenchmarks(program: str, *arguments: Path) -> dict[str, Any]:
+    """The results of a Google Benchmark program, by name."""
+    output = subprocess.check_output([BIN / program, "--benchmark_format=json", *arguments])
+    return {result["name"]: result for result in json.loads(output)["benchmarks"]}
+
+
 def write_obj(path: Path, vertices: Array, triangles: Array) -> Path:
     lines = [f"v {x} {y} {z}\n" for x, y, z in vertices.tolist()]
     path.write_text("".join(lines + [f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()]))

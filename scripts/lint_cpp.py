@@ -1,6 +1,6 @@
 """Run clang-tidy on every C++ file that has not already passed as it now stands.
 
-A file takes up to a minute, because of Eigen's and LibTorch's headers. So a pass is remembered, outside the checkout,
+A file takes many seconds, because of Eigen's and LibTorch's headers. So a pass is remembered, outside the checkout,
 under a hash of the file, the project headers that it reaches, its compile command, the checks and the tools' versions.
 """
 
@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCE_FOLDERS = [ROOT / "src", ROOT / "tests", ROOT / "bench"]
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "muslin" / "clang-tidy"
 SETTINGS = [ROOT / ".clang-tidy", ROOT / "requirements.txt", Path(__file__)]
-CLANG_TIDY = "clang-tidy-14"
+CLANG_TIDY = "clang-tidy-22"
 PROJECT_INCLUDE = re.compile(r'^\s*#\s*include "(.+?)"', re.MULTILINE)
 
 
@@ -37,7 +37,7 @@ def reached_from(source: Path) -> list[Path]:
 def pass_marker(source: Path, command: str, version: bytes) -> Path:
     digest = hashlib.sha256(version + command.replace(str(ROOT), "").encode())
     for file in SETTINGS + reached_from(source):
-        digest.update(file.read_bytes())
+        digest.update(file.read_text().replace(str(ROOT), "").encode())
     return PASSES / digest.hexdigest()
 
 
@@ -62,7 +62,9 @@ def main() -> int:
     markers = {}
     for entry in json.loads((args.build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
-        if any(source.is_relative_to(path.resolve()) for path in args.paths):
+        # Files that compile together are checked together, through the file that CMake writes to include them.
+        compiled = [file for file in reached_from(source) if file.suffix == ".cpp"]
+        if any(file.is_relative_to(path.resolve()) for file in compiled for path in args.paths):
             markers[source] = pass_marker(source, entry["command"], version)
     if not markers:
         parser.error("the build compiles no file under these paths")

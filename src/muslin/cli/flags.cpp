@@ -42,8 +42,9 @@ void EngineFlags::add_to(CLI::App& command) {
   command.add_option("--engine", engine_, "The learned engine, or the reference solver")
       ->check(CLI::IsMember({"neural", "ipc"}))
       ->capture_default_str();
-  command.add_option("--model", model_,
-                     "A .safetensors, a .pt, hf:OWNER/REPO/FILE, or none to relax alone; by default, the built-in model");
+  command.add_option(
+      "--model", model_,
+      "A .safetensors, a .pt, hf:OWNER/REPO/FILE, or none to relax alone; by default, the built-in model");
   command
       .add_option("--relax", relax_, fmt::format("Relaxing iterations in a step (default {})", Options::kDefaultRelax))
       ->check(CLI::Range(0, 100'000));

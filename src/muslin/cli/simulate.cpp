@@ -39,7 +39,8 @@ struct SimulateCommand {
     if (name == "drop") return demo_drop_scene(kDemoVertices);
     if (extension_of(name) == ".npz") return read_trajectory(name);
     if (name.empty()) throw Error("name a scene, or give a mesh with --cloth");
-    throw Error("{}: a scene is an .npz file, a folder or .txt list of them, or 'drop'; give a mesh with --cloth", name);
+    throw Error("{}: a scene is an .npz file, a folder or .txt list of them, or 'drop'; give a mesh with --cloth",
+                name);
   }
 
   Report run_one(const std::string& name, Options options, const Outputs& destinations) const {
@@ -97,7 +98,8 @@ struct SimulateCommand {
 void add_simulate(CLI::App& app) {
   const auto state = std::make_shared<SimulateCommand>();
   CLI::App& command = *app.add_subcommand("simulate", "Step a cloth against a collider");
-  auto* scene = command.add_option("scene", state->scenes, "Dataset .npz files, folders or .txt lists of them, or drop for the built-in scene");
+  auto* scene = command.add_option("scene", state->scenes,
+                                   "Dataset .npz files, folders or .txt lists of them, or drop for the built-in scene");
   auto* cloth = command.add_option("--cloth", state->cloth, "An OBJ mesh, in metres with Y up")->excludes(scene);
   command.add_option("--collider", state->collider, "An OBJ mesh that stands still")->needs(cloth);
   command.add_flag("--drop", state->placement.drop, "Lift the cloth above the collider")->needs(cloth);

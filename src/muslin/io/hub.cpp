@@ -20,7 +20,7 @@ try:
     from huggingface_hub import hf_hub_download
     print(hf_hub_download(sys.argv[1], sys.argv[2]), end="")
 except Exception as error:
-    print(error, end="")
+    print(error, error.__cause__ or "", end="")
     sys.exit(1)
 )";
 

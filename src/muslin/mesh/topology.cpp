@@ -55,7 +55,8 @@ Adjacency::Adjacency(int vertex_count, std::span<const Edge> unique_edges)
     neighbours[next[a]++] = b;
     neighbours[next[b]++] = a;
   }
-  for (int v = 0; v < vertex_count; ++v) std::sort(neighbours.begin() + offsets[v], neighbours.begin() + offsets[v + 1]);
+  for (int v = 0; v < vertex_count; ++v)
+    std::sort(neighbours.begin() + offsets[v], neighbours.begin() + offsets[v + 1]);
 }
 
 }  // namespace muslin

@@ -24,7 +24,7 @@ struct Trajectory {
   std::vector<Frame> collider;         // at least one; the last pose holds, so a static collider needs only one
   std::vector<Frame> collider_target;  // the commanded poses, likewise, if the collider ever yielded; else empty
 
-  double dt = 1.0 / 60;                     // s between frames
+  double dt = 1.0 / 60;                    // s between frames
   std::map<std::string, double> material;  // the fields of physics/material.hpp that the file states, by name
 
   const Frame& collider_at(size_t frame) const { return collider[std::min(frame, collider.size() - 1)]; }

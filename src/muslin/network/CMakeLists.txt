@@ -24,7 +24,3 @@ target_link_libraries(muslin_cuda PRIVATE muslin_options muslin_torch_cuda)
 set_target_properties(muslin_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 target_link_options(muslin_network INTERFACE LINKER:-rpath,${CMAKE_BINARY_DIR}/lib)
 add_dependencies(muslin_network muslin_cuda)
-
-find_package(benchmark REQUIRED)
-add_executable(network_bench EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/network_bench.cpp)
-target_link_libraries(network_bench PRIVATE muslin_network muslin_torch benchmark::benchmark)

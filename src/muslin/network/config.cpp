@@ -42,7 +42,7 @@ NetworkConfig NetworkConfig::paper() { return {}; }
 
 NetworkConfig NetworkConfig::compact() {
   return {.head = Head::correction,
-          .width = 64,
+          .width = 48,
           .heads = 4,
           .latents = 64,
           .layers = 3,

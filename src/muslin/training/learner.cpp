@@ -74,7 +74,9 @@ Learner::~Learner() = default;
 
 bool Learner::knows(int run) const { return state_->meshes.contains(run); }
 
-void Learner::meet(int run, const Mesh& rest) { state_->meshes.try_emplace(run, state_->model.config(), rest, state_->device); }
+void Learner::meet(int run, const Mesh& rest) {
+  state_->meshes.try_emplace(run, state_->model.config(), rest, state_->device);
+}
 
 Model Learner::model() const { return state_->model.clone(); }
 

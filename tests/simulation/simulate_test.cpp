@@ -1,0 +1,82 @@
+#include "muslin/simulation/simulate.hpp"
+
+#include "muslin/simulation/scene.hpp"
+#include "muslin/simulation/simulator.hpp"
+#include "support/files.hpp"
+#include "support/scenes.hpp"
+
+namespace muslin {
+namespace {
+
+Trajectory sheet_over_pyramid(int side = 24) {
+  return static_scene(placed(grid(side, side, 0.9, 0.9), {0.02, 0, 0.03}), pyramid(0.2, 0.25),
+                      {.drop = true, .floor = 0});
+}
+
+double mean_distance(const Frame& a, const Frame& b) {
+  double sum = 0;
+  for (size_t v = 0; v < a.size(); ++v) sum += (a[v] - b[v]).norm();
+  return sum / static_cast<double>(a.size());
+}
+
+TEST(Simulate, BothEnginesDrapeAlikeAndComeToRest) {
+  const Trajectory scene = sheet_over_pyramid();
+  std::vector<Frame> ends;
+  for (const Engine engine : {Engine::ipc, Engine::neural}) {
+    const muslin::Run run = simulate(scene, 120, {.engine = engine});
+    const std::vector<Frame>& frames = run.trajectory.cloth;
+    ASSERT_EQ(frames.size(), 120);
+    EXPECT_EQ(run.report.step_ms.size(), 119);
+    EXPECT_EQ(run.report.total_crossings(), 0);
+    EXPECT_LT(Cloth(scene.rest, {}).mean_strain(to_points(frames.back())), 0.01);
+    EXPECT_LT(mean_distance(frames[118], frames[119]), 1e-4);
+    EXPECT_LT(bounds(to_points(frames.back())).min().y(), 0.005);
+    ends.push_back(frames.back());
+  }
+  EXPECT_LT(mean_distance(ends[0], ends[1]), 0.03);
+}
+
+TEST(Simulate, TheNeuralEngineLetsClothFallFreely) {
+  const muslin::Run run = simulate(static_scene(grid(40, 40, 1.5, 1.5), {}), 31);
+  const double fall = 9.8 / 3600 * 30 * 31 / 2;
+  for (const auto& point : run.trajectory.cloth.back()) ASSERT_NEAR(point.y(), -fall, 0.02 * fall);
+}
+
+TEST(Simulate, GivesTheSameBitsOnAnyThreadCount) {
+  const auto drape = [] { return simulate(sheet_over_pyramid(40), 25).trajectory.cloth; };
+  EXPECT_EQ(on_threads(1, drape), on_threads(3, drape));
+}
+
+TEST(Simulate, AnExcerptContinuesTheRunThatItCameFrom) {
+  const Options ipc{.engine = Engine::ipc};
+  const Trajectory whole = simulate(sheet_over_pyramid(12), 8, ipc).trajectory;
+  EXPECT_LT(mean_distance(simulate(excerpt(whole, 5, 1), 3, ipc).trajectory.cloth.back(), whole.cloth.back()), 1e-4);
+}
+
+TEST(Simulate, RefusesAModelOfOtherFeatures) {
+  EXPECT_THAT([] { simulate(sheet_over_pyramid(), 2, {.model = Model::random(NetworkConfig::compact(), 0)}); },
+              FailsWith("vertex features"));
+}
+
+TEST(Simulator, RefusesABadPoseAndKeepsItsState) {
+  const Trajectory scene = sheet_over_pyramid(8);
+  Simulator simulator(scene);
+  const Points before = simulator.state().x;
+  Points pose = to_points(scene.collider[0]);
+  EXPECT_THAT([&] { simulator.step(std::span(pose).first(2)); }, FailsWith("has 2 vertices"));
+  pose[1].y() = std::nan("");
+  EXPECT_THAT([&] { simulator.step(pose); }, FailsWith("NaN"));
+  EXPECT_EQ(simulator.state().x, before);
+}
+
+TEST(Scene, DroppingLiftsTheClothAndBringsItOverTheCollider) {
+  const Trajectory scene =
+      static_scene(placed(grid(4, 4, 1, 1), {9, -2, 0}), pyramid(0.2, 0.5), {.drop = true, .floor = {}});
+  const Eigen::AlignedBox3d box = bounds(scene.rest.vertices);
+  EXPECT_GT(box.min().y(), 0.5);
+  EXPECT_LT(box.min().y(), 0.6);
+  EXPECT_NEAR(box.center().x(), 0, 1e-6);
+}
+
+}  // namespace
+}  // namespace muslin
