@@ -73,7 +73,7 @@ TEST_P(BroadPhaseTest, GivesUpOnlyPastItsLimit) {
 }
 
 TEST_P(BroadPhaseTest, CountsCrossingsAsBruteForceDoes) {
-  const Crossings crossings = count_crossings(surfaces_, broad_phase_, end_);
+  const Crossings crossings = count_crossings(broad_phase_, end_);
   EXPECT_GT(crossings.self, 0);
   EXPECT_GT(crossings.collider, 0);
   EXPECT_EQ(crossings.total(), crossings_by_brute_force(surfaces_, end_));

@@ -16,7 +16,7 @@ struct Guarded {
   // Also checks that the result is clean once saved, and that a path of one leg is clear.
   GuardReport move_to(Points proposal) {
     const GuardReport report = guard(x, proposal);
-    EXPECT_EQ(count_crossings(surfaces, broad_phase, to_points(to_frame(proposal))).total(), 0);
+    EXPECT_EQ(count_crossings(broad_phase, to_points(to_frame(proposal))).total(), 0);
     if (report.legs == 1) {
       const auto meets = [&](const Pair& pair) { return first_impact(pair, x, proposal, {}).has_value(); };
       EXPECT_EQ(std::ranges::count_if(pairs, meets), 0);

@@ -57,7 +57,7 @@ Trajectory moving_run() {
   run.collider_target = {Frame(3, {5, 5, 5})};
   run.collider_triangles = {{2, 0, 1}};
   run.dt = 0.01;
-  run.material = {{"friction", 0.3}};
+  run.material = {{"friction", {0.3}}};
   return run;
 }
 

@@ -11,7 +11,9 @@ CASES = sorted((ROOT / "tests/data/guard-cases").glob("*.npz"))
 
 def is_clear(path):
     mesh, positions = oracle_mesh(path)
-    return ipctk.is_step_collision_free(mesh, *positions, narrow_phase_ccd=ipctk.AdditiveCCD())
+    # By default, losing nine tenths of a gap already counts as a collision.
+    ccd = ipctk.AdditiveCCD(conservative_rescaling=0.9999)
+    return ipctk.is_step_collision_free(mesh, *positions, narrow_phase_ccd=ccd)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)

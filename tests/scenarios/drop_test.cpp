@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "muslin/scenarios/prop_kinds.hpp"
-#include "muslin/scenarios/props.hpp"
+#include "muslin/scenarios/props/kinds.hpp"
+#include "muslin/scenarios/props/props.hpp"
 #include "muslin/scenarios/sheets.hpp"
 #include "support/files.hpp"
 

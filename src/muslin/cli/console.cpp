@@ -1,15 +1,29 @@
 #include "muslin/cli/console.hpp"
 
 namespace muslin::cli {
+namespace {
+
+void print_yielding(const char* subject, const Yielding& yielding) {
+  if (yielding.most == 0) return;
+  const Vec3& at = yielding.place;
+  fmt::print(stderr, "{} gave way by up to {:.3g} m, in frame {} at vertex {} ({:.4g}, {:.4g}, {:.4g})\n", subject,
+             yielding.most, yielding.frame, yielding.vertex, at.x(), at.y(), at.z());
+}
+
+}  // namespace
+
+void Pacer::operator()(const std::string& stage, double share_done) {
+  constexpr double kMillisecondsBetweenLines = 3000;
+  spent_ += watch_.lap();
+  // Lines thin out as a job grows long, so that a day's log stays short.
+  if (spent_ - told_ < std::max(kMillisecondsBetweenLines, spent_ / 50) || share_done <= 0 || share_done >= 1) return;
+  told_ = spent_;
+  fmt::print(stderr, "{}, about {:.0f} s left\n", stage, spent_ / 1e3 * (1 - share_done) / share_done);
+}
 
 Progress frame_progress() {
-  constexpr double kMillisecondsBetweenLines = 3000;
-  return [watch = Stopwatch(), spent = 0.0, told = 0.0](size_t done, size_t total) mutable {
-    spent += watch.lap();
-    if (spent - told < kMillisecondsBetweenLines || done == total) return;
-    told = spent;
-    fmt::print(stderr, "frame {} of {}, about {:.0f} s left\n", done, total,
-               spent / 1e3 * static_cast<double>(total - done) / static_cast<double>(done));
+  return [pacer = Pacer()](size_t done, size_t total) mutable {
+    pacer(fmt::format("frame {} of {}", done, total), static_cast<double>(done) / static_cast<double>(total));
   };
 }
 
@@ -17,9 +31,12 @@ void print_summary(const Run& run) {
   const Report& report = run.report;
   fmt::print(stderr, "{} frames of {} vertices, {:.1f} ms a step, {} crossings\n", run.trajectory.cloth.size(),
              run.trajectory.rest.vertices.size(), report.mean_step_ms(), report.total_crossings());
-  if (report.collider_yield_m > 0) {
-    fmt::print(stderr, "the collider pinched the cloth, and gave way by up to {:.3g} m\n", report.collider_yield_m);
+  if (const UntangleReport& start = report.start; start.found.total() > 0) {
+    fmt::print(stderr, "the cloth started through itself in {} places and the collider in {}; freeing it moved {} vertices by up to {:.3g} m\n",
+               start.found.self, start.found.collider, start.moved_vertices, start.farthest_move_m);
   }
+  print_yielding("the collider pinched the cloth, and", report.collider_yield);
+  print_yielding("a pin was in the way, and", report.pin_yield);
   if (report.unconverged_steps > 0) {
     fmt::print(stderr, "Newton stopped short of its tolerance in {} of the steps\n", report.unconverged_steps);
   }

@@ -6,6 +6,15 @@
 namespace muslin::cli {
 
 // Writes to standard error every few seconds, with the time left.
+class Pacer {
+ public:
+  void operator()(const std::string& stage, double share_done);
+
+ private:
+  Stopwatch watch_;
+  double spent_ = 0, told_ = 0;  // ms
+};
+
 Progress frame_progress();
 
 void print_summary(const Run& run);

@@ -4,11 +4,10 @@
 
 #include "muslin/io/run_list.hpp"
 #include "muslin/simulation/options.hpp"
+#include "muslin/simulation/prepare.hpp"
 
 // Flags that several commands share.
 namespace muslin::cli {
-
-constexpr int kMostFrames = 1'000'000;
 
 void add_threads(CLI::App& command);
 void add_device(CLI::App& command, Device& device);

@@ -37,7 +37,7 @@ void describe_crossings(const Trajectory& run) {
   size_t frames = 0;
   std::string first;
   for (size_t frame = 0; frame < run.cloth.size(); ++frame) {
-    const Crossings found = count_crossings(surfaces, broad_phase, positions_at(run, frame));
+    const Crossings found = count_crossings(broad_phase, positions_at(run, frame));
     self += found.self;
     collider += found.collider;
     if (found.total() == 0 || frames++ > 0) continue;

@@ -74,6 +74,17 @@ void Outputs::spare(const fs::path& input) const {
   }
 }
 
+Run Outputs::attempt(const std::string& input, const std::function<Run()>& work) const {
+  try {
+    return blaming(input, work);
+  } catch (const TangleError& error) {
+    fs::path path = paths_[0].has_filename() ? fs::path(paths_[0]).replace_extension() : paths_[0].parent_path();
+    path += ".tangle.obj";
+    write_obj(path, error.place);
+    throw Error("{}. {} shows the faces that cross", error.what(), path.string());
+  }
+}
+
 void Outputs::write(const Run& run, const Trajectory* truth) const {
   for (const fs::path& path : paths_) {
     const std::string extension = extension_of(path);

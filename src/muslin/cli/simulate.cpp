@@ -5,22 +5,19 @@
 #include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
 #include "muslin/cli/outputs.hpp"
-#include "muslin/io/dataset.hpp"
+#include "muslin/cli/scene_flags.hpp"
 #include "muslin/io/json_file.hpp"
-#include "muslin/physics/material.hpp"
-#include "muslin/scenarios/drop.hpp"
-#include "muslin/simulation/scene.hpp"
+#include "muslin/scenarios/scenario.hpp"
 
 namespace muslin::cli {
 namespace {
 
 constexpr size_t kDefaultFrames = 240;
-constexpr int kDemoVertices = 3600;
 
 struct SimulateCommand {
   std::vector<std::string> scenes, outputs;
-  std::string cloth, collider, material, report;
-  Placement placement;
+  std::string report;
+  SceneFlags scene_flags;
   std::optional<int> frames;
   RunFlags selection;
   EngineFlags engine;
@@ -28,27 +25,15 @@ struct SimulateCommand {
   bool has_many_scenes() const {
     if (scenes.size() != 1) return !scenes.empty();
     return selection.has_split() || extension_of(scenes[0]) == ".txt" ||
-           (scenes[0] != "drop" && std::filesystem::is_directory(scenes[0]));
-  }
-
-  Trajectory load_scene(const std::string& name) const {
-    if (!cloth.empty()) {
-      Mesh cloth_mesh = read_mesh(cloth);
-      return static_scene(std::move(cloth_mesh), collider.empty() ? Mesh() : read_mesh(collider), placement);
-    }
-    if (name == "drop") return demo_drop_scene(kDemoVertices);
-    if (extension_of(name) == ".npz") return read_trajectory(name);
-    if (name.empty()) throw Error("name a scene, or give a mesh with --cloth");
-    throw Error("{}: a scene is an .npz file, a folder or .txt list of them, or 'drop'; give a mesh with --cloth",
-                name);
+           (!find_scenario(scenes[0]) && std::filesystem::is_directory(scenes[0]));
   }
 
   Report run_one(const std::string& name, Options options, const Outputs& destinations) const {
-    Trajectory scene = load_scene(name);
-    if (!material.empty()) scene.material = (material == "gipc" ? Material::gipc() : Material()).fields();
-    const size_t recorded = std::max(scene.cloth.size(), scene.collider.size());
+    Trajectory scene = scene_flags.load(name);
+    const size_t recorded = blaming(name, [&] { return recorded_frames(scene); });
     const size_t count = frames ? *frames : recorded > 1 ? recorded : kDefaultFrames;
-    const Run result = blaming(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
+    scene = resampled(std::move(scene), std::max<size_t>(count, kDefaultFrames));
+    const Run result = destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
     destinations.write(result, scene.cloth.size() > 1 ? &scene : nullptr);
     print_summary(result);
     return result.report;
@@ -86,9 +71,10 @@ struct SimulateCommand {
 
   void run() const {
     if (has_many_scenes()) return run_many();
-    const std::string name = scenes.empty() ? cloth : scenes[0];
+    const std::string name = scenes.empty() ? scene_flags.name() : scenes[0];
     const Outputs destinations({outputs.begin(), outputs.end()}, report);
-    for (const std::string& input : {name, collider}) destinations.spare(input);
+    destinations.spare(name);
+    for (const std::string& input : scene_flags.files()) destinations.spare(input);
     run_one(name, engine.options(), destinations);
   }
 };
@@ -99,13 +85,8 @@ void add_simulate(CLI::App& app) {
   const auto state = std::make_shared<SimulateCommand>();
   CLI::App& command = *app.add_subcommand("simulate", "Step a cloth against a collider");
   auto* scene = command.add_option("scene", state->scenes,
-                                   "Dataset .npz files, folders or .txt lists of them, or drop for the built-in scene");
-  auto* cloth = command.add_option("--cloth", state->cloth, "An OBJ mesh, in metres with Y up")->excludes(scene);
-  command.add_option("--collider", state->collider, "An OBJ mesh that stands still")->needs(cloth);
-  command.add_flag("--drop", state->placement.drop, "Lift the cloth above the collider")->needs(cloth);
-  command.add_option("--floor", state->placement.floor, "Add a floor at this height")
-      ->needs(cloth)
-      ->check(CLI::Range(-1e6, 1e6));
+                                   "Dataset .npz files, folders or .txt lists of them, or drop, garment or grasp for a built-in scene");
+  state->scene_flags.add_to(command, scene);
   command
       .add_option("-o,--output", state->outputs,
                   "An .npz, a .png, NAME.obj for a sequence in NAME/, or a folder; repeatable")
@@ -113,8 +94,6 @@ void add_simulate(CLI::App& app) {
       ->allow_extra_args(false);
   command.add_option("--frames", state->frames, "The first included; by default, as many as the scene has, or 240")
       ->check(CLI::Range(1, kMostFrames));
-  command.add_option("--material", state->material, "By default, the scene's own, or else paper")
-      ->check(CLI::IsMember({"paper", "gipc"}));
   command.add_option("--report", state->report, "Write times and crossings as JSON");
   state->selection.add_to(command);
   state->engine.add_to(command);

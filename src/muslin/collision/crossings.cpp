@@ -30,25 +30,30 @@ bool crosses(const EdgeFace& pair, std::span<const Vec3> x) {
   return false;
 }
 
-Crossings count_crossings(const Surfaces& surfaces, BroadPhase& broad_phase, std::span<const Vec3> x) {
-  std::mutex tallying;
-  int example = surfaces.cloth_vertices;
-  const auto count = [&](bool own) {
-    int total = 0;
-    broad_phase.visit_edge_faces(x, own, [&](std::span<const EdgeFace> pairs) {
-      for (const EdgeFace& pair : pairs) {
-        if (!crosses(pair, x)) continue;
-        const std::lock_guard lock(tallying);
-        if (total == Crossings::kMostCounted) return false;
-        ++total;
-        example = std::min({example, pair.edge[0], pair.face[0]});
-      }
-      return true;
-    });
-    return total;
-  };
-  Crossings crossings{.self = count(true), .collider = count(false)};
-  if (crossings.total() > 0) crossings.example = x[example];
+std::vector<EdgeFace> find_crossings(BroadPhase& broad_phase, std::span<const Vec3> x, bool own) {
+  std::mutex listing;
+  std::vector<EdgeFace> found;
+  broad_phase.visit_edge_faces(x, own, [&](std::span<const EdgeFace> pairs) {
+    for (const EdgeFace& pair : pairs) {
+      if (!crosses(pair, x)) continue;
+      const std::lock_guard lock(listing);
+      if (found.size() == Crossings::kMostCounted) return false;
+      found.push_back(pair);
+    }
+    return true;
+  });
+  std::ranges::sort(found, {}, [](const EdgeFace& pair) { return std::pair(pair.edge, pair.face); });
+  return found;
+}
+
+Crossings count_crossings(BroadPhase& broad_phase, std::span<const Vec3> x) {
+  const std::vector<EdgeFace> self = find_crossings(broad_phase, x, true);
+  const std::vector<EdgeFace> collider = find_crossings(broad_phase, x, false);
+  Crossings crossings{static_cast<int>(self.size()), static_cast<int>(collider.size())};
+  if (crossings.total() > 0) {
+    const EdgeFace& first = self.empty() ? collider[0] : self[0];
+    crossings.example = x[std::min(first.edge[0], first.face[0])];
+  }
   return crossings;
 }
 

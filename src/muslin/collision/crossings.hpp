@@ -19,6 +19,9 @@ struct Crossings {
   int total() const { return self + collider; }
 };
 
-Crossings count_crossings(const Surfaces& surfaces, BroadPhase& broad_phase, std::span<const Vec3> x);
+// The cloth's own crossings, or else those with the collider: at most `kMostCounted`, sorted.
+std::vector<EdgeFace> find_crossings(BroadPhase& broad_phase, std::span<const Vec3> x, bool own);
+
+Crossings count_crossings(BroadPhase& broad_phase, std::span<const Vec3> x);
 
 }  // namespace muslin

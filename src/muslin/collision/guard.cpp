@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "muslin/collision/impact_zones.hpp"
+#include "muslin/collision/squeeze.hpp"
 #include "muslin/mesh/parallel.hpp"
 
 namespace muslin {
@@ -17,30 +18,39 @@ constexpr size_t kFloodPairsPerVertex = 64;
 constexpr int kMaxFloodHalvings = 12;
 constexpr double kFarthestCoordinate = 1e9;  // products of larger ones overflow the broad phase's floats
 
-// A moving collider's path is halved until pushing settles it or a leg is this many cloth edges long.
-constexpr double kShortestLegPerEdge = 0.05;
-constexpr int kMaxPinchedLegs = 8;
+constexpr double kLeastMobility = 0.1;       // below this a contact is all but at a pin, and would fling its free corners
 
-// Moves the cloth as little as each contact needs, in turn, and returns the vertices of those that were unmet.
-std::vector<int> project(const std::vector<Contact>& contacts, std::span<const double> inverse_masses, Points& x) {
+// A moving collider's path is halved until it gets through or a leg is this many cloth edges long.
+constexpr double kShortestLegPerEdge = 0.25;
+constexpr int kMostTries = 48;
+
+struct Pushes {
+  std::vector<int> moved;     // the vertices of the contacts that pushed
+  std::vector<double> unmet;  // how hard each contact still pushed in the last sweeps; empty if they settled
+};
+
+// Moves the cloth as little as each contact needs, in turn.
+Pushes project(const std::vector<Contact>& contacts, std::span<const double> inverse_masses, Points& x) {
+  Pushes pushes{{}, std::vector<double>(contacts.size(), 0)};
   std::vector<uint8_t> pushed(contacts.size(), 0);
-  for (int sweep = 0; sweep < kSweepsPerPass; ++sweep) {
+  for (int sweep = 0; sweep < kSweepsPerPass && !pushes.unmet.empty(); ++sweep) {
     bool settled = true;
     for (size_t c = 0; c < contacts.size(); ++c) {
       const Contact& contact = contacts[c];
       const double shortfall = contact.gap - contact.normal.dot(contact.offset(x));
       if (shortfall < 0.25 * contact.gap) continue;
-      contact.apply(contact.normal * (shortfall / contact.mobility(inverse_masses)), inverse_masses, x);
+      const double push = shortfall / contact.mobility(inverse_masses);
+      contact.apply(contact.normal * push, inverse_masses, x);
       pushed[c] = 1;
+      if (sweep >= kSweepsPerPass / 2) pushes.unmet[c] += push;
       settled = false;
     }
-    if (settled) break;
+    if (settled) pushes.unmet.clear();
   }
-  std::vector<int> moved;
   for (size_t c = 0; c < contacts.size(); ++c) {
-    if (pushed[c] != 0) moved.insert(moved.end(), contacts[c].vertices.begin(), contacts[c].vertices.end());
+    if (pushed[c] != 0) pushes.moved.insert(pushes.moved.end(), contacts[c].vertices.begin(), contacts[c].vertices.end());
   }
-  return moved;
+  return pushes;
 }
 
 // A contact's plane is good only near where it was found, and pushing a deep hit out along it would fling the cloth
@@ -71,17 +81,12 @@ void stick_deep_hits(const std::vector<Hit>& hits, const Surfaces& surfaces, std
   for (const Stop& stop : stops) end[stop.vertex] = stop.place;
 }
 
-double farthest_apart(std::span<const Vec3> a, std::span<const Vec3> b) {
-  double farthest = 0;
-  for (size_t v = 0; v < a.size(); ++v) farthest = std::max(farthest, (a[v] - b[v]).squaredNorm());
-  return std::sqrt(farthest);
-}
-
 }  // namespace
 
-Guard::Guard(const Surfaces& surfaces, BroadPhase& broad_phase)
-    : surfaces_(surfaces), broad_phase_(broad_phase), inverse_masses_(surfaces.rest.size(), 0) {
-  std::fill_n(inverse_masses_.begin(), surfaces.cloth_vertices, 1);
+Guard::Guard(const Surfaces& surfaces, BroadPhase& broad_phase, std::span<const int> pins)
+    : surfaces_(surfaces), broad_phase_(broad_phase), first_inverse_masses_(surfaces.rest.size(), 0) {
+  std::fill_n(first_inverse_masses_.begin(), surfaces.cloth_vertices, 1);
+  for (const int pin : pins) first_inverse_masses_[pin] = 0;
 }
 
 std::vector<Hit> Guard::hits_among(const std::vector<Pair>& pairs, std::span<const Vec3> start,
@@ -113,6 +118,17 @@ std::vector<Pair> Guard::pairs_without_flood(std::span<const Vec3> start, Points
   return broad_phase_.pairs(start, end, gaps_.least);
 }
 
+// Where pushing the cloth does not settle its contacts, pins give way, and so does a collider that is closing on it.
+void Guard::soften(const std::vector<Contact>& contacts, std::span<const double> unmet, std::span<const Vec3> start,
+                   std::span<const Vec3> end) {
+  const std::vector<uint8_t> pinched = squeezed(contacts, unmet, surfaces_.cloth_vertices);
+  for (size_t c = 0; c < contacts.size(); ++c) {
+    for (const int v : contacts[c].vertices) {
+      if (surfaces_.is_cloth(v) ? unmet[c] > 0 : pinched[c] != 0 && start[v] != end[v]) inverse_masses_[v] = 1;
+    }
+  }
+}
+
 // Returns the hits that are left.
 std::vector<Hit> Guard::push_apart(std::span<const Vec3> start, Points& end) {
   std::vector<Hit> hits = hits_among(pairs_without_flood(start, end), start, end);
@@ -126,11 +142,16 @@ std::vector<Hit> Guard::push_apart(std::span<const Vec3> start, Points& end) {
       // Layers that were already packed tight are not prised open.
       const double gap = std::clamp(closest_points(hit.pair, start).distance(), 2 * gaps_.least, gaps_.restored);
       contacts.emplace_back(hit.pair, hit.impact.closest, gap);
+      if (contacts.back().mobility(inverse_masses_) > kLeastMobility) continue;
+      for (const int v : hit.pair.vertices) {
+        if (surfaces_.is_cloth(v)) inverse_masses_[v] = 1;
+      }
     }
-    const std::vector<int> moved = project(contacts, inverse_masses_, end);
+    const auto [moved, unmet] = project(contacts, inverse_masses_, end);
     suspects.insert(suspects.end(), moved.begin(), moved.end());
-    // Every pair holds cloth, so the collider's vertices, which a floor shares with everything, need no mark.
-    std::erase_if(suspects, [&](int v) { return !surfaces_.is_cloth(v); });
+    // Every pair holds cloth, so a firm collider's vertices, which a floor shares with everything, need no mark.
+    std::erase_if(suspects, [&](int v) { return !surfaces_.is_cloth(v) && inverse_masses_[v] == 0; });
+    if (!unmet.empty()) soften(contacts, unmet, start, end);
     hits = hits_among(broad_phase_.pairs_around(suspects, start, end, gaps_.least), start, end);
   }
   return hits;
@@ -162,22 +183,24 @@ void Guard::follow_collider(std::span<const Vec3> start, Points& x) {
   Points now(start.begin(), start.end());
   double done = 0;
   double share = 1;
-  for (int pinched_legs = 0; done < 1;) {
-    const double next = std::min(1.0, done + share);
-    for (size_t v = 0; v < cloth; ++v) x[v] = now[v] + (next - done) * (proposal[v] - start[v]);
-    for (size_t v = cloth; v < x.size(); ++v) x[v] = proposal[v] - (1 - next) * (proposal[v] - start[v]);
-    std::vector<Hit> hits = push_apart(now, x);
-    const bool settled = hits.empty();
-    if (!settled && next - done > shortest_share && pinched_legs < kMaxPinchedLegs) {
-      share = (next - done) / 2;
-      continue;
+  for (int tries = 1; done < 1; ++tries) {
+    const bool last_try = tries == kMostTries;
+    const double next = last_try ? 1 : std::min(1.0, done + share);
+    for (size_t v = 0; v < x.size(); ++v) {
+      const Vec3 move = proposal[v] - start[v];
+      const bool is_driven = first_inverse_masses_[v] == 0 || (done == 0 && next == 1);
+      x[v] = is_driven ? Vec3(proposal[v] - (1 - next) * move) : Vec3(now[v] + (next - done) * move);
     }
-    const Points wanted = x;
-    hold_together(std::move(hits), now, x);
-    const bool yielded = farthest_apart(std::span(x).subspan(cloth), std::span(wanted).subspan(cloth)) > gaps_.restored;
-    pinched_legs = yielded ? pinched_legs + 1 : 0;
-    // A pinch that has lasted will not open, so the rest of the way is one leg.
-    share = pinched_legs >= kMaxPinchedLegs ? 1 : 2 * share;
+    if (std::vector<Hit> hits = push_apart(now, x); !hits.empty()) {
+      const Points wanted = x;
+      hold_together(std::move(hits), now, x);
+      const bool bent = farthest_apart(std::span(x).subspan(cloth), std::span(wanted).subspan(cloth)) > gaps_.rounding;
+      if (bent && !last_try && next - done > shortest_share) {
+        share = (next - done) / 2;
+        continue;
+      }
+    }
+    share *= 2;
     now = x;
     done = next;
     ++report_.legs;
@@ -185,8 +208,10 @@ void Guard::follow_collider(std::span<const Vec3> start, Points& x) {
   report_.collider_yield_m = farthest_apart(std::span(x).subspan(cloth), commanded);
 }
 
-GuardReport Guard::operator()(std::span<const Vec3> start, Points& x) {
+GuardReport Guard::operator()(std::span<const Vec3> start, Points& x, std::span<const Yield> yielding) {
   const size_t cloth = surfaces_.cloth_vertices;
+  inverse_masses_ = first_inverse_masses_;
+  for (const Yield& yield : yielding) inverse_masses_[yield.vertex] = 1;
   for (size_t v = 0; v < x.size(); ++v) {
     if (!(x[v].array().abs() < kFarthestCoordinate).all()) x[v] = start[v];
   }

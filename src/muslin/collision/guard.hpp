@@ -17,14 +17,14 @@ struct GuardReport {
 //
 // Pairs that would meet are pushed apart, which leaves their sliding and all other cloth alone. What that cannot settle
 // moves in rigid groups, which always succeeds. A moving collider pushes the cloth, in as many legs as that takes, and
-// stops short only where it pinches. No pair that moves ends nearer than float32 can tell apart.
+// yields only where it pinches; a part of it that stands still never does. Pins yield only when they must. No pair that moves ends nearer than float32 can tell apart.
 class Guard {
  public:
-  Guard(const Surfaces& surfaces, BroadPhase& broad_phase);
+  Guard(const Surfaces& surfaces, BroadPhase& broad_phase, std::span<const int> pins = {});
 
   // `x` comes as the proposal, with the collider at its commanded pose, and leaves clean. A vertex proposed at NaN or
-  // infinity is taken to stay where it is.
-  GuardReport operator()(std::span<const Vec3> start, Points& x);
+  // infinity is taken to stay where it is. Collider vertices that are `yielding` already give way without a struggle.
+  GuardReport operator()(std::span<const Vec3> start, Points& x, std::span<const Yield> yielding = {});
 
  private:
   struct Gaps {
@@ -35,13 +35,16 @@ class Guard {
 
   std::vector<Hit> hits_among(const std::vector<Pair>& pairs, std::span<const Vec3> start, std::span<const Vec3> end);
   std::vector<Pair> pairs_without_flood(std::span<const Vec3> start, Points& end);
+  void soften(const std::vector<Contact>& contacts, std::span<const double> unmet, std::span<const Vec3> start,
+              std::span<const Vec3> end);
   std::vector<Hit> push_apart(std::span<const Vec3> start, Points& end);
   void hold_together(std::vector<Hit> hits, std::span<const Vec3> start, Points& end);
   void follow_collider(std::span<const Vec3> start, Points& x);
 
   const Surfaces& surfaces_;
   BroadPhase& broad_phase_;
-  std::vector<double> inverse_masses_;
+  std::vector<double> first_inverse_masses_;  // 1 for what may be pushed, and else 0
+  std::vector<double> inverse_masses_;        // grows to take in what yields
   Gaps gaps_{};
   GuardReport report_;
 };

@@ -1,6 +1,7 @@
 #include "muslin/collision/impact_zones.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace muslin {
@@ -8,7 +9,7 @@ namespace muslin {
 ImpactZones::ImpactZones(std::span<const Vec3> start, std::span<const Vec3> end, int cloth_vertices) : start_(start) {
   for (int v = 0; v < static_cast<int>(start.size()); ++v) {
     zone_of_.push_back(v);
-    zones_.push_back({{}, end[v] - start[v], v >= cloth_vertices});
+    zones_.push_back({{}, end[v] - start[v], 1, v < cloth_vertices ? 0 : end[v] != start[v] ? 1 : 2});
   }
 }
 
@@ -29,13 +30,12 @@ void ImpactZones::merge(const Pair& pair) {
     Zone& kept = zones_[large];
     Zone& gone = zones_[small];
 
-    if (!kept.holds_collider && !gone.holds_collider) {
-      const auto count = static_cast<double>(gone.members.size());
-      kept.move += (gone.move - kept.move) * (count / (count + static_cast<double>(kept.members.size())));
-    } else if (!kept.holds_collider || (gone.holds_collider && gone.move.squaredNorm() < kept.move.squaredNorm())) {
-      kept.move = gone.move;
+    if (gone.rank > kept.rank) {
+      std::tie(kept.move, kept.leaders, kept.rank) = std::tie(gone.move, gone.leaders, gone.rank);
+    } else if (gone.rank == kept.rank) {
+      kept.leaders += gone.leaders;
+      kept.move += (gone.move - kept.move) * gone.leaders / kept.leaders;
     }
-    kept.holds_collider |= gone.holds_collider;
     kept.grown = true;
     for (const int member : gone.members) zone_of_[member] = large;
     kept.members.insert(kept.members.end(), gone.members.begin(), gone.members.end());

@@ -18,6 +18,12 @@ struct Surfaces {
   double mean_edge = 0;  // m, of the cloth at rest
 };
 
+// A pin or a collider vertex that stands off its target.
+struct Yield {
+  int vertex;
+  Vec3 offset;
+};
+
 Points joined(std::span<const Vec3> cloth, std::span<const Vec3> collider);
 
 // The distance that is sure to stay positive when points of this size are rounded to float32.

@@ -8,11 +8,14 @@
 // The ClothTransformer dataset's .npz schema, with our optional arrays; see docs/formats.md.
 namespace muslin {
 
-// Each material field is a scalar array, named by this prefix and the field.
+// Each material field is an array, named by this prefix and the field.
 inline constexpr std::string_view kMaterialPrefix = "material_";
 
 // A collider that never moves comes back as one frame.
 Trajectory read_trajectory(const std::filesystem::path& path);
+
+// The collider of any file that has `collision_vertices` and `collision_triangles`, and its `dt`, with no cloth.
+Trajectory read_animated_collider(const std::filesystem::path& path);
 
 // Writes one collider frame for each cloth frame.
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run);

@@ -78,18 +78,30 @@ class DatasetFile {
   Triangles triangles(const std::string& array, size_t vertex_count) const {
     if (is_empty(array)) return {};
     Triangles triangles(checked_shape(array, {kTriangles, 3})[0]);
-    const std::vector<int32_t> indices = archive_.read<int32_t>(array);
-    for (size_t i = 0; i < indices.size(); ++i) {
-      if (indices[i] < 0 || std::cmp_greater_equal(indices[i], vertex_count)) {
-        fail(array, fmt::format("refers to vertex {} in row {}, but there are {} vertices, counted from 0", indices[i],
-                                i / 3, vertex_count));
-      }
-      triangles[i / 3][i % 3] = indices[i];
-    }
+    const std::vector<int32_t> corners = indices(array, vertex_count, 3);
+    for (size_t i = 0; i < corners.size(); ++i) triangles[i / 3][i % 3] = corners[i];
     return triangles;
   }
 
+  // Empty if it is absent.
+  std::vector<int> vertex_list(const std::string& array, size_t vertex_count) const {
+    if (!archive_.has(array) || is_empty(array)) return {};
+    checked_shape(array, {kVertices});
+    return indices(array, vertex_count, 1);
+  }
+
  private:
+  std::vector<int32_t> indices(const std::string& array, size_t vertex_count, size_t columns) const {
+    std::vector<int32_t> values = archive_.read<int32_t>(array);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values[i] < 0 || std::cmp_greater_equal(values[i], vertex_count)) {
+        fail(array, fmt::format("refers to vertex {} in row {}, but there are {} vertices, counted from 0", values[i],
+                                i / columns, vertex_count));
+      }
+    }
+    return values;
+  }
+
   std::string name_;
   NpzReader archive_;
 };
@@ -134,13 +146,33 @@ void read_collider(const DatasetFile& file, Trajectory& run) {
   if (file.archive().has("collision_target") && !run.collider[0].empty()) {
     run.collider_target = read_poses(file, "collision_target", std::ssize(run.collider[0]), run.cloth.size());
   }
-}
-
-void read_settings(const DatasetFile& file, Trajectory& run) {
   if (file.archive().has("dt")) run.dt = file.scalar("dt");
   if (run.dt <= 0) file.fail("dt", fmt::format("is {}, but the time between frames must be positive", run.dt));
+}
+
+void read_pins(const DatasetFile& file, Trajectory& run) {
+  run.pins = file.vertex_list("pins", run.rest.vertices.size());
+  run.attached = file.vertex_list("attached_pins", run.rest.vertices.size());
+  if (file.archive().has("pin_target") && !file.is_empty("pin_target")) {
+    run.pin_target = read_poses(file, "pin_target", std::ssize(run.pins), run.cloth.size());
+  }
+}
+
+void read_materials(const DatasetFile& file, Trajectory& run) {
+  if (file.archive().has("piece")) {
+    const int64_t vertices = std::ssize(run.rest.vertices);
+    file.checked_shape("piece", {vertices});
+    run.pieces = file.archive().read<int32_t>("piece");
+    const auto [least, most] = std::ranges::minmax(run.pieces);
+    if (least < 0 || most >= vertices) file.fail("piece", fmt::format("runs from {} to {}; number the pieces from 0", least, most));
+  }
   for (const std::string& array : file.archive().names()) {
-    if (array.starts_with(kMaterialPrefix)) run.material[array.substr(kMaterialPrefix.size())] = file.scalar(array);
+    if (!array.starts_with(kMaterialPrefix)) continue;
+    const auto count = static_cast<size_t>(element_count(file.archive().shape(array)).value_or(0));
+    if (count != 1 && count != run.piece_count()) {
+      file.fail(array, fmt::format("has {} values, not one number, or one for each of {} pieces", count, run.piece_count()));
+    }
+    run.material[array.substr(kMaterialPrefix.size())] = file.finite_values<double>(array);
   }
 }
 
@@ -153,7 +185,14 @@ Trajectory read_trajectory(const std::filesystem::path& path) {
   run.rest = read_rest_shape(file, std::ssize(run.cloth[0]));
   run.first_displacement = read_first_displacement(file, run.cloth);
   read_collider(file, run);
-  read_settings(file, run);
+  read_pins(file, run);
+  read_materials(file, run);
+  return run;
+}
+
+Trajectory read_animated_collider(const std::filesystem::path& path) {
+  Trajectory run;
+  read_collider(DatasetFile(path), run);
   return run;
 }
 

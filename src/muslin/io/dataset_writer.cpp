@@ -14,8 +14,9 @@ NpzArray whole_array(const std::string& name, const char* type, const Shape& sha
   return {name, type, shape, 1, [copy = std::string(bytes)](size_t) { return copy; }};
 }
 
-NpzArray scalar_array(const std::string& name, double value) {
-  return whole_array(name, "<f8", {}, raw_bytes(std::array{value}));
+// A lone value is a scalar.
+NpzArray number_array(const std::string& name, const std::vector<double>& values) {
+  return whole_array(name, "<f8", values.size() == 1 ? Shape() : Shape{std::ssize(values)}, raw_bytes(values));
 }
 
 template <size_t N>
@@ -71,14 +72,20 @@ void write_trajectory(const std::filesystem::path& path, const Trajectory& run) 
       index_array("collision_edges", unique_edges(run.collider_triangles)),
       frame_array("collision", {frames, std::ssize(run.collider_triangles), 9},
                   [&](size_t t) { return corners(run.collider_at(t), run.collider_triangles); }),
-      scalar_array("dt", run.dt),
+      number_array("dt", {run.dt}),
   };
   if (!run.collider_target.empty()) {
     arrays.push_back(
         frame_array("collision_target", collider_shape, [&](size_t t) { return run.commanded_collider_at(t); }));
   }
+  for (const auto& [name, list] : {std::pair("pins", &run.pins), {"attached_pins", &run.attached}, {"piece", &run.pieces}}) {
+    if (!list->empty()) arrays.push_back(whole_array(name, "<i4", {std::ssize(*list)}, raw_bytes(*list)));
+  }
+  if (!run.pin_target.empty()) {
+    arrays.push_back(frame_array("pin_target", {frames, std::ssize(run.pins), 3}, [&](size_t t) { return held_at(run.pin_target, t); }));
+  }
   for (const auto& [name, value] : run.material) {
-    arrays.push_back(scalar_array(std::string(kMaterialPrefix) + name, value));
+    arrays.push_back(number_array(std::string(kMaterialPrefix) + name, value));
   }
   write_npz(path, arrays);
 }

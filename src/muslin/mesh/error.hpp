@@ -2,18 +2,25 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
+#include <exception>
 #include <string>
 #include <utility>
 
 namespace muslin {
 
 // Input that Muslin cannot use. The message says where, what, and what to do about it.
-class Error : public std::runtime_error {
+class Error : public std::exception {
  public:
   template <class... Args>
   explicit Error(fmt::format_string<Args...> message, Args&&... args)
-      : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
+      : message_(fmt::format(message, std::forward<Args>(args)...)) {}
+
+  const char* what() const noexcept override { return message_.c_str(); }
+
+  void blame(const std::string& input) { message_ = input + ": " + message_; }
+
+ private:
+  std::string message_;
 };
 
 // Runs work whose errors are about this input, and puts its name in front of them.
@@ -21,8 +28,9 @@ template <class Work>
 auto blaming(const std::string& input, const Work& work) {
   try {
     return work();
-  } catch (const Error& error) {
-    throw Error("{}: {}", input, error.what());
+  } catch (Error& error) {
+    error.blame(input);
+    throw;
   }
 }
 

@@ -8,6 +8,12 @@ Eigen::AlignedBox3d bounds(std::span<const Vec3> points) {
   return box;
 }
 
+double farthest_apart(std::span<const Vec3> a, std::span<const Vec3> b) {
+  double farthest = 0;
+  for (size_t v = 0; v < a.size(); ++v) farthest = std::max(farthest, (a[v] - b[v]).squaredNorm());
+  return std::sqrt(farthest);
+}
+
 Points vertex_normals(std::span<const Vec3> points, const Triangles& triangles) {
   Points normals(points.size(), Vec3::Zero());
   for (const Triangle& triangle : triangles) {
@@ -28,6 +34,21 @@ void append(Mesh& mesh, const Mesh& part) {
   for (const auto& [a, b, c] : part.triangles) mesh.triangles.push_back({a + offset, b + offset, c + offset});
   mesh.uv.insert(mesh.uv.end(), part.uv.begin(), part.uv.end());
   if (mesh.uv.size() != mesh.vertices.size()) mesh.uv.clear();
+}
+
+Mesh mesh_of(std::span<const Vec3> points, Triangles triangles) {
+  Mesh mesh{{}, std::move(triangles), {}};
+  std::vector<int> numbers(points.size(), -1);
+  for (Triangle& triangle : mesh.triangles) {
+    for (int& corner : triangle) {
+      if (numbers[corner] < 0) {
+        numbers[corner] = static_cast<int>(mesh.vertices.size());
+        mesh.vertices.push_back(points[corner]);
+      }
+      corner = numbers[corner];
+    }
+  }
+  return mesh;
 }
 
 Mesh grid(int columns, int rows, double width, double depth) {

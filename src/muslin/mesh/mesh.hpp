@@ -24,6 +24,9 @@ struct Mesh {
 
 Eigen::AlignedBox3d bounds(std::span<const Vec3> points);
 
+// The longest of the distances between points of the same index.
+double farthest_apart(std::span<const Vec3> a, std::span<const Vec3> b);
+
 // Normal to the triangle, and twice as long as its area.
 inline Vec3 area_normal(std::span<const Vec3> points, const Triangle& t) {
   return (points[t[1]] - points[t[0]]).cross(points[t[2]] - points[t[0]]);
@@ -36,6 +39,9 @@ void transform(Mesh& mesh, const Eigen::Affine3d& by);
 
 // Adds the part's vertices and triangles. UVs are kept only while every part has them.
 void append(Mesh& mesh, const Mesh& part);
+
+// These faces, with only the vertices that they use.
+Mesh mesh_of(std::span<const Vec3> points, Triangles triangles);
 
 // A flat sheet at y = 0, centred on the origin and facing up, with UVs from 0 to 1 along x and z.
 Mesh grid(int columns, int rows, double width, double depth);

@@ -4,41 +4,40 @@
 #include <numeric>
 
 namespace muslin {
-namespace {
 
-// Every side of every triangle as (low end, high end, far corner), sorted.
-std::vector<std::array<int, 3>> sorted_sides(const Triangles& triangles) {
-  std::vector<std::array<int, 3>> sides;
-  sides.reserve(3 * triangles.size());
-  for (const Triangle& triangle : triangles) {
+FacesOfEdges::FacesOfEdges(const Triangles& triangles) {
+  sides_.reserve(3 * triangles.size());
+  for (int t = 0; t < std::ssize(triangles); ++t) {
     for (int i = 0; i < 3; ++i) {
-      const auto [low, high] = std::minmax(triangle[i], triangle[(i + 1) % 3]);
-      if (low != high) sides.push_back({low, high, triangle[(i + 2) % 3]});
+      const auto [low, high] = std::minmax(triangles[t][i], triangles[t][(i + 1) % 3]);
+      if (low != high) sides_.push_back({{low, high}, triangles[t][(i + 2) % 3], t});
     }
   }
-  std::sort(sides.begin(), sides.end());
-  return sides;
+  std::ranges::sort(sides_, std::less());
 }
 
-}  // namespace
+std::span<const FacesOfEdges::Side> FacesOfEdges::of(const Edge& edge) const {
+  const auto [low, high] = std::minmax(edge[0], edge[1]);
+  return std::ranges::equal_range(sides_, Edge{low, high}, {}, &Side::edge);
+}
 
 std::vector<Edge> unique_edges(const Triangles& triangles) {
+  const FacesOfEdges faces(triangles);
   std::vector<Edge> edges;
-  for (const auto& side : sorted_sides(triangles)) {
-    const Edge edge{side[0], side[1]};
-    if (edges.empty() || edges.back() != edge) edges.push_back(edge);
+  for (const auto& side : faces.all()) {
+    if (edges.empty() || edges.back() != side.edge) edges.push_back(side.edge);
   }
   return edges;
 }
 
 std::vector<Hinge> hinges(const Triangles& triangles) {
-  const auto sides = sorted_sides(triangles);
+  const FacesOfEdges faces(triangles);
+  const auto sides = faces.all();
   std::vector<Hinge> found;
   for (size_t i = 1; i < sides.size(); ++i) {
-    const auto& previous = sides[i - 1];
-    const auto& [low, high, corner] = sides[i];
-    if (previous[0] == low && previous[1] == high && previous[2] != corner) {
-      found.push_back({low, high, previous[2], corner});
+    const auto& [previous, side] = std::tie(sides[i - 1], sides[i]);
+    if (previous.edge == side.edge && previous.far_corner != side.far_corner) {
+      found.push_back({side.edge[0], side.edge[1], previous.far_corner, side.far_corner});
     }
   }
   return found;
@@ -57,6 +56,17 @@ Adjacency::Adjacency(int vertex_count, std::span<const Edge> unique_edges)
   }
   for (int v = 0; v < vertex_count; ++v)
     std::sort(neighbours.begin() + offsets[v], neighbours.begin() + offsets[v + 1]);
+}
+
+Vec3 Adjacency::centre(int vertex, std::span<const Vec3> x) const {
+  Vec3 mean = x[vertex];
+  for (const int other : of(vertex)) mean += (x[other] - x[vertex]) / of(vertex).size();
+  return mean;
+}
+
+double Adjacency::nearest(int vertex, std::span<const Vec3> x) const {
+  const auto distance = [&](int other) { return (x[other] - x[vertex]).norm(); };
+  return of(vertex).empty() ? 0 : distance(std::ranges::min(of(vertex), {}, distance));
 }
 
 }  // namespace muslin

@@ -7,6 +7,26 @@ namespace muslin {
 // Each undirected edge once, lower index first, in sorted order.
 std::vector<Edge> unique_edges(const Triangles& triangles);
 
+// The faces on each edge.
+class FacesOfEdges {
+ public:
+  struct Side {
+    Edge edge;  // lower index first
+    int far_corner;
+    int face;
+
+    auto operator<=>(const Side&) const = default;
+  };
+
+  explicit FacesOfEdges(const Triangles& triangles);
+
+  std::span<const Side> of(const Edge& edge) const;
+  std::span<const Side> all() const { return sides_; }  // sorted
+
+ private:
+  std::vector<Side> sides_;
+};
+
 // Two triangles on one edge: the edge's ends, then the two far corners.
 using Hinge = std::array<int, 4>;
 
@@ -21,6 +41,10 @@ struct Adjacency {
   std::span<const int> of(int vertex) const {
     return {neighbours.data() + offsets[vertex], neighbours.data() + offsets[vertex + 1]};
   }
+
+  // The mean of its neighbours' places, and the distance to the nearest; its own place, and zero, if it has none.
+  Vec3 centre(int vertex, std::span<const Vec3> x) const;
+  double nearest(int vertex, std::span<const Vec3> x) const;
 
   std::vector<int> offsets;  // [vertices + 1]
   std::vector<int> neighbours;

@@ -14,6 +14,11 @@ using Frame = std::vector<Eigen::Vector3f>;
 Frame to_frame(std::span<const Vec3> points);
 Points to_points(const Frame& frame);
 
+// The last frame holds.
+inline const Frame& held_at(const std::vector<Frame>& frames, size_t frame) {
+  return frames[std::min(frame, frames.size() - 1)];
+}
+
 // A cloth and its collider over time. A scene is a trajectory whose cloth has only its first frame.
 struct Trajectory {
   Mesh rest;                 // the cloth's rest shape, topology and UVs
@@ -24,13 +29,21 @@ struct Trajectory {
   std::vector<Frame> collider;         // at least one; the last pose holds, so a static collider needs only one
   std::vector<Frame> collider_target;  // the commanded poses, likewise, if the collider ever yielded; else empty
 
-  double dt = 1.0 / 60;                    // s between frames
-  std::map<std::string, double> material;  // the fields of physics/material.hpp that the file states, by name
+  std::vector<int> pins;
+  std::vector<Frame> pin_target;  // where they are to be, likewise; empty if they stay where they start
+  std::vector<int> attached;      // more pins, which follow the collider
 
-  const Frame& collider_at(size_t frame) const { return collider[std::min(frame, collider.size() - 1)]; }
+  double dt = 1.0 / 60;     // s between frames
+  std::vector<int> pieces;  // each cloth vertex's, from 0; empty if all is one
+  // The fields of physics/material.hpp that the file states, by name: one value for all pieces, or one for each.
+  std::map<std::string, std::vector<double>> material;
+
+  size_t piece_count() const { return pieces.empty() ? 1 : 1 + std::ranges::max(pieces); }
+
+  const Frame& collider_at(size_t frame) const { return held_at(collider, frame); }
 
   const Frame& commanded_collider_at(size_t frame) const {
-    return collider_target.empty() ? collider_at(frame) : collider_target[std::min(frame, collider_target.size() - 1)];
+    return held_at(collider_target.empty() ? collider : collider_target, frame);
   }
 
   // How far each cloth vertex moved to reach this frame.

@@ -12,12 +12,12 @@ struct Profile {
   double value = 0, slope = 0, curvature = 0;
 };
 
-Profile profile(const Barrier& barrier, double distance) {
-  if (distance >= barrier.reach) return {};
-  const double gap = distance - barrier.skin;
+Profile profile(double distance, double reach, double skin) {
+  if (distance >= reach) return {};
+  const double gap = distance - skin;
   if (!(gap > 0)) return {std::numeric_limits<double>::infinity()};
-  const double depth = barrier.reach - distance;
-  const double log = std::log(gap / (barrier.reach - barrier.skin));
+  const double depth = reach - distance;
+  const double log = std::log(gap / (reach - skin));
   const double ratio = depth / gap;
   return {-depth * depth * log, depth * (2 * log - ratio), ratio * (ratio + 4) - 2 * log};
 }
@@ -39,6 +39,8 @@ double contact_reach(const Pair& pair, const Surfaces& surfaces, double distance
   return std::clamp(0.5 * closest_points(pair, surfaces.rest).distance(), 0.05 * distance, distance);
 }
 
+double unit_barrier_force(double distance, double reach) { return -profile(distance, reach, 0).slope; }
+
 Barrier::Barrier(const Pair& pair, std::span<const Vec3> rest, double stiffness, double reach, double skin)
     : Pair(pair), stiffness(stiffness), reach(reach), skin(skin) {
   const PairAxes axes = pair_axes(kind, corners_of(vertices, rest));
@@ -47,19 +49,27 @@ Barrier::Barrier(const Pair& pair, std::span<const Vec3> rest, double stiffness,
 
 double Barrier::value(std::span<const Vec3> x) const {
   const Corners corners = corners_of(vertices, x);
-  const double unit = profile(*this, closest_points(kind, corners).distance()).value;
+  const double unit = profile(closest_points(kind, corners).distance(), reach, skin).value;
   return unit == 0 || std::isinf(unit) ? unit : stiffness * unit * fade(crossness(*this, corners));
 }
 
 double Barrier::force(std::span<const Vec3> x, const Closest& closest) const {
-  return -stiffness * profile(*this, closest.distance()).slope * fade(crossness(*this, corners_of(vertices, x)));
+  return -stiffness * profile(closest.distance(), reach, skin).slope * fade(crossness(*this, corners_of(vertices, x)));
+}
+
+double Barrier::balanced_force(std::span<const Vec3> earlier, std::span<const Vec3> x, const Closest& closest) const {
+  const double before = closest_points(*this, earlier).distance();
+  const double opening = closest.distance() - before;
+  if (opening <= 0) return force(x, closest);
+  const Profile unit = profile(before, reach, skin);
+  return -stiffness * (unit.slope + unit.curvature * opening) * fade(crossness(*this, corners_of(vertices, x)));
 }
 
 Barrier::Derivatives Barrier::derivatives(std::span<const Vec3> x) const {
   const Corners corners = corners_of(vertices, x);
   const Closest closest = closest_points(kind, corners);
   const Vec3 normal = closest.offset.normalized();
-  const Profile unit = profile(*this, closest.distance());
+  const Profile unit = profile(closest.distance(), reach, skin);
   const double cross = crossness(*this, corners);
   const double strength = stiffness * fade(cross);
 

@@ -5,9 +5,14 @@
 
 namespace muslin {
 
+constexpr double kBarrierPerInertia = 30;  // the barrier's usual stiffness, over a mean vertex's m / dt^2
+
 // How near the pair must be to count as touching: `distance`, or less for cloth that is nearer than that at rest, so
 // that a fine mesh does not push itself apart.
 double contact_reach(const Pair& pair, const Surfaces& surfaces, double distance);
+
+// The force of a barrier of unit stiffness, m.
+double unit_barrier_force(double distance, double reach);
 
 // A contact energy acts through one point on each primitive, and its Hessian treats those points as fixed on them.
 struct ContactDerivatives {
@@ -32,6 +37,10 @@ struct Barrier : Pair {
 
   // N, along the line between the nearest points.
   double force(std::span<const Vec3> x, const Closest& closest) const;
+
+  // The force that a Newton move from `earlier` counted on. Moving out of a barrier, Newton stops short, where the
+  // barrier still pushes too hard; this is the force that it is converging to.
+  double balanced_force(std::span<const Vec3> earlier, std::span<const Vec3> x, const Closest& closest) const;
 
   double stiffness;     // N/m
   double reach, skin;   // m

@@ -1,33 +1,48 @@
 #include "muslin/physics/cloth.hpp"
 
-#include "muslin/collision/surfaces.hpp"
+#include <algorithm>
+
 #include "muslin/mesh/defects.hpp"
 #include "muslin/mesh/error.hpp"
 
 namespace muslin {
 
-Cloth::Cloth(Mesh rest_shape, const Material& material, std::span<const int> pins)
+void require_areas(const Mesh& rest) {
+  if (rest.triangles.empty()) throw Error("the cloth has no faces");
+  for (const Triangle& t : rest.triangles) {
+    if (!is_degenerate(rest.vertices, t)) continue;
+    throw Error("cloth triangle {} (vertices {}, {} and {}, counted from 0) has no area; remove it or merge its vertices",
+                &t - rest.triangles.data(), t[0], t[1], t[2]);
+  }
+}
+
+Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<const int> pieces, std::vector<int> pinned)
     : rest(std::move(rest_shape)),
-      material(material),
+      pins(std::move(pinned)),
       edges(unique_edges(rest.triangles)),
       adjacency(size(), edges),
       masses(size(), 0) {
-  if (rest.triangles.empty()) throw Error("the cloth has no faces");
+  require_areas(rest);
+  // What spans two pieces takes the earlier one's.
+  const auto material_of = [&](const auto& vertices) -> const Material& {
+    return materials[pieces.empty() ? 0 : pieces[std::ranges::min(vertices, {}, [&](int v) { return pieces[v]; })]];
+  };
   const Points& x = rest.vertices;
   for (const Triangle& t : rest.triangles) {
-    if (is_degenerate(x, t)) {
-      throw Error(
-          "cloth triangle {} (vertices {}, {} and {}, counted from 0) has no area; remove it or merge its vertices",
-          faces.size(), t[0], t[1], t[2]);
-    }
+    const Material& material = material_of(t);
     faces.emplace_back(rest, t, material);
     for (const int corner : t) masses[corner] += material.density * faces.back().area / 3;
   }
-  for (const Hinge& hinge : hinges(rest.triangles)) folds.emplace_back(x, hinge, material);
+  for (const Hinge& hinge : hinges(rest.triangles)) folds.emplace_back(x, hinge, material_of(hinge));
 
-  for (const double mass : masses) inverse_masses.push_back(mass > 0 ? 1 / mass : 0);
+  for (int v = 0; v < size(); ++v) {
+    inverse_masses.push_back(masses[v] > 0 ? 1 / masses[v] : 0);
+    frictions.push_back(material_of(std::array{v}).friction);
+    mean_mass += masses[v] / size();
+  }
   for (const int pin : pins) {
     if (pin < 0 || pin >= size()) throw Error("pin {} is not one of the cloth's {} vertices", pin, size());
+    if (inverse_masses[pin] == 0 && masses[pin] > 0) throw Error("vertex {} is pinned twice", pin);
     inverse_masses[pin] = 0;
   }
 }
@@ -39,18 +54,9 @@ double Cloth::mean_strain(std::span<const Vec3> x) const {
   return sum / static_cast<double>(edges.size());
 }
 
-Points coast(const Cloth& cloth, const State& state, std::span<const Vec3> collider, double dt,
-             const Vec3& acceleration) {
-  Points x = joined(std::span(state.x).first(cloth.size()), collider);
-  for (int v = 0; v < cloth.size(); ++v) {
-    if (cloth.inverse_masses[v] > 0) x[v] += dt * (state.velocity[v] + dt * acceleration);
-  }
-  return x;
-}
-
-void advance(State& state, Points x, double dt) {
-  for (size_t v = 0; v < state.velocity.size(); ++v) state.velocity[v] = (x[v] - state.x[v]) / dt;
-  state.x = std::move(x);
+double Cloth::friction_at(const std::array<int, 4>& contact) const {
+  const auto [low, high] = std::minmax(contact[0], contact[3]);
+  return high < size() ? (frictions[low] + frictions[high]) / 2 : frictions[low];
 }
 
 }  // namespace muslin

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "muslin/physics/drive.hpp"
 #include "muslin/physics/ipc_settings.hpp"
 #include "muslin/physics/newton_system.hpp"
 #include "muslin/physics/relaxer.hpp"
@@ -13,14 +14,17 @@ class IpcSolver {
   IpcSolver(const Cloth& cloth, const Surfaces& surfaces, const World& world, const IpcSettings& settings = {});
 
   // The state must be clean, and stays so.
-  StepReport step(State& state, std::span<const Vec3> next_collider);
+  StepReport step(State& state, const Targets& targets);
 
  private:
   Points first_guess(const State& state, const Potential& potential, StepReport& report);
   std::vector<Barrier> barriers_for(const std::vector<Pair>& pairs) const;
-  std::vector<Friction> frictions_at(std::span<const Vec3> x, const std::vector<Barrier>& barriers,
+  std::vector<Friction> frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x, const std::vector<Barrier>& barriers,
                                      std::span<const Vec3> start) const;
   bool stiffen_crushed(const std::vector<Barrier>& barriers, std::span<const Vec3> earlier, std::span<const Vec3> x);
+  void yield_to_pinches(Potential& potential, const std::vector<Pair>& pairs, std::span<const Vec3> x,
+                        std::span<const Vec3> goal);
+  bool take_detour(Potential& potential, Points detour, Points& x, double& cloth_energy);
   bool minimise(Potential& potential, Points& x, double tolerance, StepReport& report);
 
   const Cloth& cloth_;
@@ -35,6 +39,7 @@ class IpcSolver {
 
   // These last for one step.
   Stopwatch watch_;
+  Points before_move_;  // Newton's last
   double skin_ = 0;                // m
   double margin_ = 0;              // m; no barrier reaches farther
   std::vector<double> stiffness_;  // of the barrier at each cloth vertex

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "muslin/mesh/error.hpp"
 
@@ -9,7 +10,7 @@ namespace muslin {
 namespace {
 
 struct Field {
-  const char* name;
+  std::string_view name;
   double Material::*member;
   double least, most;
 };
@@ -32,24 +33,22 @@ Material Material::gipc() {
   return material;
 }
 
-Material Material::from_fields(const std::map<std::string, double>& fields) {
-  Material material;
-  for (const auto& stated : fields) {
-    const auto* field =
-        std::find_if(kFields.begin(), kFields.end(), [&](const Field& f) { return stated.first == f.name; });
-    if (field == kFields.end()) throw Error("a material has no field '{}'", stated.first);
-    if (!(stated.second >= field->least && stated.second <= field->most)) {
-      throw Error("the material's {} is {}; it must lie from {} to {}", field->name, stated.second, field->least,
-                  field->most);
-    }
-    material.*field->member = stated.second;
+void Material::set(const std::string& name, double value) {
+  const auto* field = std::ranges::find(kFields, name, &Field::name);
+  if (field == kFields.end()) {
+    std::vector<std::string_view> names;
+    for (const Field& known : kFields) names.push_back(known.name);
+    throw Error("a material has no field '{}'; it has {}", name, fmt::join(names, ", "));
   }
-  return material;
+  if (!(value >= field->least && value <= field->most)) {
+    throw Error("the material's {} is {}; it must lie from {} to {}", name, value, field->least, field->most);
+  }
+  this->*field->member = value;
 }
 
 std::map<std::string, double> Material::fields() const {
   std::map<std::string, double> all;
-  for (const Field& field : kFields) all[field.name] = this->*field.member;
+  for (const Field& field : kFields) all[std::string(field.name)] = this->*field.member;
   return all;
 }
 

@@ -18,8 +18,8 @@ struct Material {
   // As limp on 2.5 cm edges as the hinge of the solver that made the paper's data.
   static Material gipc();
 
-  // Fields that are left out keep their defaults. Throws on an unknown name or a value out of range.
-  static Material from_fields(const std::map<std::string, double>& fields);
+  // Throws on an unknown name or a value out of range.
+  void set(const std::string& name, double value);
   std::map<std::string, double> fields() const;
 
   double stretch_stiffness() const { return thickness * stretch_modulus / (2 * (1 + poisson_ratio)); }  // N/m

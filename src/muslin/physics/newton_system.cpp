@@ -4,6 +4,7 @@
 
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
+#include "muslin/physics/drive.hpp"
 
 namespace muslin {
 namespace {
@@ -17,7 +18,11 @@ double total(const std::vector<Term>& terms, std::span<const Vec3> x) {
   return parallel_sum(terms.size(), kTermsPerRun, [&](size_t t) { return terms[t].value(x); });
 }
 
-bool is_free(const Cloth& cloth, int vertex) { return vertex < cloth.size() && cloth.inverse_masses[vertex] > 0; }
+std::vector<int> rows_of(const Cloth& cloth) {
+  std::vector<int> rows(cloth.size());
+  for (int v = 0; v < cloth.size(); ++v) rows[v] = cloth.inverse_masses[v] > 0 ? v : -1;
+  return rows;
+}
 
 Eigen::Map<Eigen::VectorXd> flat(Points& points) {
   return {points[0].data(), 3 * static_cast<Eigen::Index>(points.size())};
@@ -31,40 +36,55 @@ double Potential::value_of_cloth(std::span<const Vec3> x) const {
   return inertia / (2 * dt * dt) + total(cloth.faces, x) + total(cloth.folds, x);
 }
 
-double Potential::value_of_contacts(std::span<const Vec3> x) const { return total(barriers, x) + total(frictions, x); }
+double Potential::value_of_contacts(std::span<const Vec3> x) const {
+  double stretch = 0;
+  for (const Tether& tether : tethers) stretch += (x[tether.vertex] - tether.target).squaredNorm();
+  return kYieldStiffness / 2 * stretch + total(barriers, x) + total(frictions, x);
+}
 
 template <class Term>
-NewtonSystem::Incidence::Incidence(const Cloth& cloth, const std::vector<Term>& terms) : offsets(cloth.size() + 2, 0) {
+NewtonSystem::Incidence::Incidence(std::span<const int> row_of, size_t rows, const std::vector<Term>& terms) : offsets(rows + 2, 0) {
   for (const Term& term : terms) {
     for (const int v : term.vertices) {
-      if (is_free(cloth, v)) ++offsets[v + 2];
+      if (row_of[v] >= 0) ++offsets[row_of[v] + 2];
     }
   }
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   corners.resize(offsets.back());
   for (size_t t = 0; t < terms.size(); ++t) {
     for (size_t i = 0; i < terms[t].vertices.size(); ++i) {
-      const int v = terms[t].vertices[i];
-      if (is_free(cloth, v)) corners[offsets[v + 1]++] = static_cast<int>(4 * t + i);
+      const int row = row_of[terms[t].vertices[i]];
+      if (row >= 0) corners[offsets[row + 1]++] = static_cast<int>(4 * t + i);
     }
   }
 }
 
 NewtonSystem::NewtonSystem(const Cloth& cloth)
     : cloth_(cloth),
-      of_faces_(cloth, cloth.faces),
-      of_folds_(cloth, cloth.folds),
+      row_of_(rows_of(cloth)),
+      of_faces_(row_of_, cloth.size(), cloth.faces),
+      of_folds_(row_of_, cloth.size(), cloth.folds),
       matrix_(cloth.size(), cloth.edges),
-      force_(cloth.size()),
       cholesky_(matrix_) {}
 
+void NewtonSystem::number_rows(const Potential& potential, size_t vertices) {
+  row_of_.resize(cloth_.size());
+  row_of_.resize(vertices, -1);
+  int rows = cloth_.size();
+  for (const Tether& tether : potential.tethers) row_of_[tether.vertex] = rows++;
+  force_.resize(rows);
+}
+
 void NewtonSystem::fit_pattern(const Potential& potential) {
+  const auto rows = static_cast<int>(force_.size());
   std::vector<Edge> couplings;
-  bool fits = true;
+  bool fits = matrix_.rows() == rows;
   const auto couple = [&](const std::array<int, 4>& vertices) {
-    for (const int a : vertices) {
-      for (const int b : vertices) {
-        if (a >= b || b >= cloth_.size()) continue;
+    for (const int first : vertices) {
+      for (const int second : vertices) {
+        const int a = row_of_[first];
+        const int b = row_of_[second];
+        if (a < 0 || a >= b) continue;
         couplings.push_back({a, b});
         fits = fits && matrix_.find(a, b) >= 0;
       }
@@ -76,7 +96,7 @@ void NewtonSystem::fit_pattern(const Potential& potential) {
   couplings.insert(couplings.end(), cloth_.edges.begin(), cloth_.edges.end());
   std::sort(couplings.begin(), couplings.end());
   couplings.erase(std::unique(couplings.begin(), couplings.end()), couplings.end());
-  matrix_ = BlockMatrix(cloth_.size(), couplings);
+  matrix_ = BlockMatrix(rows, couplings);
   cholesky_.reshape(matrix_);
 }
 
@@ -87,7 +107,7 @@ void NewtonSystem::add(const std::vector<Term>& terms, const Incidence& incidenc
   derivatives.resize(terms.size());
   parallel_for(terms.size(), kTermsPerRun, [&](size_t t) { derivatives[t] = terms[t].derivatives(x); });
   // Each row gathers its own sums, so that no two threads write to one block.
-  parallel_for(cloth_.size(), kTermsPerRun / 2, [&](size_t row) {
+  parallel_for(incidence.offsets.size() - 2, kTermsPerRun / 2, [&](size_t row) {
     const auto v = static_cast<int>(row);
     for (int k = incidence.offsets[v]; k < incidence.offsets[v + 1]; ++k) {
       const int i = incidence.corners[k] % 4;
@@ -97,8 +117,8 @@ void NewtonSystem::add(const std::vector<Term>& terms, const Incidence& incidenc
       const bool far_corner = std::is_same_v<Term, Bending> && i >= 2;
       matrix_.diagonal(v) += (far_corner ? 2 : 1) * term.hessian(i, i);
       for (int j = 0; j < static_cast<int>(vertices.size()); ++j) {
-        if (vertices[j] <= v || (far_corner && j >= 2) || !is_free(cloth_, vertices[j])) continue;
-        matrix_.blocks[matrix_.find(v, vertices[j])] += term.hessian(i, j);
+        const int column = row_of_[vertices[j]];
+        if (column > v && !(far_corner && j >= 2)) matrix_.blocks[matrix_.find(v, column)] += term.hessian(i, j);
       }
     }
   });
@@ -116,7 +136,7 @@ Points NewtonSystem::traded(const Points& move) const {
     result[right] -= torque * turn[3];
   }
   for (int v = 0; v < cloth_.size(); ++v) {
-    if (!is_free(cloth_, v)) result[v].setZero();
+    if (row_of_[v] < 0) result[v].setZero();
   }
   return result;
 }
@@ -146,25 +166,33 @@ Points NewtonSystem::solve() const {
 }
 
 Points NewtonSystem::direction(const Potential& potential, std::span<const Vec3> x) {
+  number_rows(potential, x.size());
   fit_pattern(potential);
   std::fill(matrix_.blocks.begin(), matrix_.blocks.end(), Mat3::Zero());
   for (int v = 0; v < cloth_.size(); ++v) {
     const double inertia = cloth_.masses[v] / (potential.dt * potential.dt);
-    matrix_.diagonal(v).diagonal().setConstant(is_free(cloth_, v) ? inertia : 1);
-    force_[v] = is_free(cloth_, v) ? Vec3(inertia * (potential.coasted[v] - x[v])) : Vec3::Zero();
+    matrix_.diagonal(v).diagonal().setConstant(row_of_[v] >= 0 ? inertia : 1);
+    force_[v] = row_of_[v] >= 0 ? Vec3(inertia * (potential.coasted[v] - x[v])) : Vec3::Zero();
+  }
+  for (const auto& [v, target] : potential.tethers) {
+    matrix_.diagonal(row_of_[v]).diagonal().setConstant(kYieldStiffness);
+    force_[row_of_[v]] = kYieldStiffness * (target - x[v]);
   }
   add(cloth_.faces, of_faces_, x, faces_);
   add(cloth_.folds, of_folds_, x, folds_);
-  add(potential.barriers, Incidence(cloth_, potential.barriers), x, contacts_);
-  add(potential.frictions, Incidence(cloth_, potential.frictions), x, contacts_);
+  add(potential.barriers, Incidence(row_of_, force_.size(), potential.barriers), x, contacts_);
+  add(potential.frictions, Incidence(row_of_, force_.size(), potential.frictions), x, contacts_);
 
   // Only rounding, under a contact many orders stiffer than the rest, can spoil a pivot; a heavier diagonal cures it.
   for (double boost = 1e-12; !cholesky_.factor(matrix_); boost *= 100) {
     if (boost > 1) throw Error("the solver met forces that are not finite; check the scene's units and material");
-    for (int v = 0; v < cloth_.size(); ++v)
+    for (int v = 0; v < matrix_.rows(); ++v)
       matrix_.diagonal(v).diagonal().array() += boost * matrix_.diagonal(v).trace();
   }
-  return solve();
+  const Points by_row = solve();
+  Points moves(x.size());
+  for (size_t v = 0; v < x.size(); ++v) moves[v] = row_of_[v] >= 0 ? by_row[row_of_[v]] : Vec3::Zero();
+  return moves;
 }
 
 }  // namespace muslin

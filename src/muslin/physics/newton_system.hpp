@@ -6,6 +6,12 @@
 
 namespace muslin {
 
+// A collider vertex that has yielded, and the spring that draws it to its target.
+struct Tether {
+  int vertex;
+  Vec3 target;
+};
+
 // What one implicit Euler step minimises: sum of m / (2 dt^2) |x - coasted|^2, plus the energies.
 struct Potential {
   double value(std::span<const Vec3> x) const { return value_of_cloth(x) + value_of_contacts(x); }
@@ -15,6 +21,7 @@ struct Potential {
   const Cloth& cloth;
   double dt;
   Points coasted;
+  std::vector<Tether> tethers{};  // in order of vertex
   std::vector<Barrier> barriers{};
   std::vector<Friction> frictions{};
 };
@@ -27,18 +34,19 @@ class NewtonSystem {
  public:
   explicit NewtonSystem(const Cloth& cloth);
 
-  // A move for each cloth vertex; zero for those that stay put.
+  // A move for each vertex; zero for those that stay put.
   Points direction(const Potential& potential, std::span<const Vec3> x);
 
  private:
-  // The terms that hold each vertex, as 4 * term + corner, in compressed rows.
+  // The terms that hold each row's vertex, as 4 * term + corner, in compressed rows.
   struct Incidence {
     template <class Term>
-    Incidence(const Cloth& cloth, const std::vector<Term>& terms);
+    Incidence(std::span<const int> row_of, size_t rows, const std::vector<Term>& terms);
 
     std::vector<int> offsets, corners;
   };
 
+  void number_rows(const Potential& potential, size_t vertices);
   void fit_pattern(const Potential& potential);
 
   template <class Term>
@@ -49,6 +57,7 @@ class NewtonSystem {
   Points solve() const;
 
   const Cloth& cloth_;
+  std::vector<int> row_of_;  // the cloth's rows come first, then the tethers'; -1 for a vertex that stays put
   Incidence of_faces_, of_folds_;
   std::vector<Membrane::Derivatives> faces_;
   std::vector<Bending::Derivatives> folds_;

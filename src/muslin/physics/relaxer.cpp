@@ -3,15 +3,20 @@
 #include <algorithm>
 #include <limits>
 
+#include "muslin/collision/squeeze.hpp"
 #include "muslin/mesh/parallel.hpp"
 #include "muslin/physics/barrier.hpp"
+#include "muslin/physics/drive.hpp"
 
 namespace muslin {
 namespace {
 
-constexpr double kGapShare = 0.8;      // of the contact reach: about where the barrier holds resting cloth
+constexpr double kGapShare = 0.88;     // of the contact reach: about where the barrier holds resting cloth
 constexpr double kWatchedShare = 1.5;  // of the contact reach: pairs this near at the start are contacts
 constexpr double kOpeningShare = 0.2;  // of the gap: the most that a tight pair opens in a step, lest it spring apart
+constexpr double kTightShare = 0.7;  // of the contact reach: a pair this near may be part of a pinch
+constexpr double kContactsPerVertex = 6;
+constexpr double kLeastMobility = 1e-3;  // of a mean vertex's; less is all but at a pin, and would fling what is free
 constexpr float kMostMomentum = 0.9F;
 constexpr int kSpringPasses = 2;  // for each pass over the contacts
 constexpr size_t kPairsPerRun = 512;
@@ -31,19 +36,20 @@ Relaxer::Relaxer(const Cloth& cloth, const Surfaces& surfaces, const World& worl
       surfaces_(surfaces),
       broad_phase_(broad_phase),
       reach_(world.contact_reach),
+      dt_(world.dt),
       springs_(cloth, world.dt),
       inverse_masses_(cloth.inverse_masses),
       points_(cloth.size() + 1, Point4::Zero()) {
   inverse_masses_.resize(surfaces.rest.size(), 0);
 }
 
-void Relaxer::begin(std::span<const Vec3> start, Points& x) {
-  start_ = start;
-  origin_ = start[cloth_.rest.triangles[0][0]];
+void Relaxer::begin(const State& state, Points& x) {
+  start_ = state.x;
+  origin_ = start_[cloth_.rest.triangles[0][0]];
   springs_.release();
   grips_.clear();
   look_toward(x);
-  add_resting(x);
+  add_resting(x, state.yields);
   load(x);
   project_grips(0);
   store(x);
@@ -59,20 +65,21 @@ void Relaxer::look_toward(std::span<const Vec3> x) {
   });
 }
 
-std::optional<Relaxer::Grip> Relaxer::grip_for(const Watched& watched, const Closest& closest,
-                                               std::span<const Vec3> x) const {
-  const Pair& pair = watched.pair;
-  const double full_gap = kGapShare * contact_reach(pair, surfaces_, reach_);
-  const Contact contact(pair, closest, std::min(full_gap, watched.distance + kOpeningShare * full_gap));
+Contact Relaxer::contact_for(const Watched& watched, const Closest& closest) const {
+  const double full_gap = kGapShare * contact_reach(watched.pair, surfaces_, reach_);
+  return {watched.pair, closest, std::min(full_gap, watched.distance + kOpeningShare * full_gap)};
+}
+
+std::optional<Relaxer::Grip> Relaxer::grip_for(const Contact& contact, std::span<const Vec3> x) const {
   const double mobility = contact.mobility(inverse_masses_);
-  if (!(mobility > 0)) return std::nullopt;
+  if (!(mobility > kLeastMobility / cloth_.mean_mass)) return std::nullopt;
 
   const Vec3 start_offset = contact.offset(start_);
   Vec3 rest = start_offset + contact.normal * (contact.gap - contact.normal.dot(start_offset));
-  const int some_cloth = std::min(pair.vertices[0], pair.vertices[3]);
+  const int some_cloth = std::min(contact.vertices[0], contact.vertices[3]);
   Grip grip;
   for (int i = 0; i < 4; ++i) {
-    const int v = pair.vertices[i];
+    const int v = contact.vertices[i];
     const bool cloth = surfaces_.is_cloth(v);
     rest -= contact.weights[i] * (cloth ? origin_ : x[v]);
     grip.vertices[i] = cloth ? v : some_cloth;
@@ -81,14 +88,47 @@ std::optional<Relaxer::Grip> Relaxer::grip_for(const Watched& watched, const Clo
   }
   grip.normal = to_point4(contact.normal);
   grip.rest = to_point4(rest);
+  grip.friction = static_cast<float>(cloth_.friction_at(contact.vertices));
   return grip;
 }
 
-void Relaxer::add_resting(std::span<const Vec3> x) {
-  const auto resting = parallel_collect<Grip>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Grip>& list) {
+// N, for the contacts of a pinch: what the barrier would exert across their gaps, and what the collider's yield does.
+std::vector<double> Relaxer::squeezes(std::span<const Contact> contacts, std::span<const Yield> yields) const {
+  std::vector<double> forces(contacts.size(), 0);
+  const double stiffness = kBarrierPerInertia * cloth_.mean_mass / (dt_ * dt_);
+  for (size_t c = 0; c < contacts.size(); ++c) {
+    const double distance = contacts[c].normal.dot(contacts[c].offset(start_));
+    if (distance < kTightShare * reach_) forces[c] = stiffness * unit_barrier_force(distance, reach_);
+  }
+  const std::vector<uint8_t> pinched = squeezed(contacts, forces, cloth_.size());
+  for (size_t c = 0; c < contacts.size(); ++c) {
+    if (pinched[c] == 0) forces[c] = 0;
+    for (int i = 0; i < 4 && pinched[c] != 0; ++i) {
+      const int v = contacts[c].vertices[i];
+      const auto yield = std::ranges::lower_bound(yields, v, {}, &Yield::vertex);
+      if (surfaces_.is_cloth(v) || yield == yields.end() || yield->vertex != v) continue;
+      forces[c] += kYieldStiffness / kContactsPerVertex * std::abs(contacts[c].weights[i] * yield->offset.dot(contacts[c].normal));
+    }
+  }
+  return forces;
+}
+
+void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields) {
+  const auto contacts = parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& list) {
     const Watched& watched = watched_[i];
     if (watched.distance > kWatchedShare * reach_ || !faces_squarely(watched.pair, watched.closest, start_)) return;
-    if (const auto grip = grip_for(watched, watched.closest, x)) list.push_back(*grip);
+    list.push_back(contact_for(watched, watched.closest));
+  });
+  const std::vector<double> forces = squeezes(contacts, yields);
+  const auto resting = parallel_collect<Grip>(contacts.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
+    Contact contact = contacts[c];
+    // A pinch has no room to open in.
+    if (forces[c] > 0) contact.gap = std::min(contact.gap, contact.normal.dot(contact.offset(start_)));
+    auto grip = grip_for(contact, x);
+    if (!grip) return;
+    grip->preload = static_cast<float>(forces[c] * dt_ * dt_ * contact.mobility(inverse_masses_));
+    grip->idle = grip->preload == 0;
+    list.push_back(*grip);
   });
   // Neighbours in the list share vertices; dealing them apart lets the processor work on several at once.
   const size_t stride = run_count(resting.size(), 8);
@@ -106,13 +146,12 @@ void Relaxer::add_hits(std::span<const Vec3> x) {
   keep_earliest(hits, cloth_.size());
   for (const Hit& hit : hits) {
     const Closest closest = closest_points(hit.pair, start_);
-    if (const auto grip = grip_for({hit.pair, closest, closest.distance()}, hit.impact.closest, x))
+    if (const auto grip = grip_for(contact_for({hit.pair, closest, closest.distance()}, hit.impact.closest), x))
       grips_.push_back(*grip);
   }
 }
 
 void Relaxer::project_grips(float momentum) {
-  const auto friction = static_cast<float>(cloth_.material.friction);
   for (Grip& grip : grips_) {
     const Point4 impulse = grip.impulse + momentum * (grip.impulse - grip.last_impulse);
     // The impulse that would close the gap and undo the slip, cut back to Coulomb's cone.
@@ -122,11 +161,11 @@ void Relaxer::project_grips(float momentum) {
     if (along <= 0 && grip.idle) continue;
     const float push = std::max(along, 0.0F);
     const Point4 drag = wanted - along * grip.normal;
-    const float grip_share = std::min(1.0F, friction * push / std::sqrt(drag.squaredNorm() + 1e-24F));
+    const float grip_share = std::min(1.0F, grip.friction * (push + grip.preload) / std::sqrt(drag.squaredNorm() + 1e-24F));
 
     grip.last_impulse = grip.impulse;
     grip.impulse = push * grip.normal + grip_share * drag;
-    grip.idle = push == 0 && (grip.last_impulse.array() == 0).all();
+    grip.idle = push + grip.preload == 0 && (grip.last_impulse.array() == 0).all();
     const Point4 more = grip.impulse - impulse;
     for (int i = 0; i < 4; ++i) points_[grip.vertices[i]] += grip.shares[i] * more;
   }

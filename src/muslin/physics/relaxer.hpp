@@ -20,8 +20,8 @@ class Relaxer {
  public:
   Relaxer(const Cloth& cloth, const Surfaces& surfaces, const World& world, BroadPhase& broad_phase);
 
-  // Starts a step from clean positions, which must outlive it, and lifts `x` out of what the cloth rests on.
-  void begin(std::span<const Vec3> start, Points& x);
+  // Starts a step from a clean state, which must outlive it, and lifts `x` out of what the cloth rests on.
+  void begin(const State& state, Points& x);
 
   // Searches afresh for the pairs that may become contacts. `begin` does so once, which serves unless `x` moves far.
   void look_toward(std::span<const Vec3> x);
@@ -48,11 +48,15 @@ class Relaxer {
     Point4 rest;                      // the weighted sum of positions with the gap just closed and nothing slipped
     Point4 impulse = Point4::Zero();  // what it has added to that sum so far, m
     Point4 last_impulse = Point4::Zero();
+    float friction = 0;
+    float preload = 0;  // m: the squeeze of a pinch, which the iterations would be slow to find
     bool idle = true;  // both impulses are zero
   };
 
-  std::optional<Grip> grip_for(const Watched& watched, const Closest& closest, std::span<const Vec3> x) const;
-  void add_resting(std::span<const Vec3> x);
+  Contact contact_for(const Watched& watched, const Closest& closest) const;
+  std::optional<Grip> grip_for(const Contact& contact, std::span<const Vec3> x) const;
+  std::vector<double> squeezes(std::span<const Contact> contacts, std::span<const Yield> yields) const;
+  void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
   void add_hits(std::span<const Vec3> x);
   void project_grips(float momentum);
   void load(std::span<const Vec3> x);
@@ -61,7 +65,7 @@ class Relaxer {
   const Cloth& cloth_;
   const Surfaces& surfaces_;
   BroadPhase& broad_phase_;
-  double reach_;
+  double reach_, dt_;
   Springs springs_;
   std::vector<double> inverse_masses_;
   std::span<const Vec3> start_;

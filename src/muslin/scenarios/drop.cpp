@@ -1,10 +1,9 @@
-#include "muslin/scenarios/drop.hpp"
-
+// A flat sheet falls on a prop that stands on a floor.
 #include <algorithm>
 #include <numbers>
 
-#include "muslin/mesh/floor.hpp"
-#include "muslin/scenarios/props.hpp"
+#include "muslin/scenarios/props/props.hpp"
+#include "muslin/scenarios/scenario.hpp"
 #include "muslin/scenarios/shapes.hpp"
 #include "muslin/scenarios/sheets.hpp"
 
@@ -13,7 +12,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kFloorWidth = 8;         // m
 constexpr double kSteepestTilt = pi / 9;  // rad
 constexpr double kLargestOffset = 0.15;   // m, along x and along z
 constexpr double kLeastGap = 0.03;        // m
@@ -27,15 +25,8 @@ Mesh lifted(const Mesh& cloth, const Mesh& prop, double gap) {
   return moved(cloth, {0, lift + gap, 0});
 }
 
-Trajectory scene_of(const Mesh& cloth, Mesh prop) {
-  append(prop, floor_mesh(Vec3::Zero(), kFloorWidth));
-  Trajectory scene;
-  scene.rest = cloth;
-  scene.cloth = {to_frame(cloth.vertices)};
-  scene.rest.vertices = to_points(scene.cloth[0]);  // rounded alike, so that the cloth starts with no strain
-  scene.collider_triangles = prop.triangles;
-  scene.collider = {to_frame(prop.vertices)};
-  return scene;
+Trajectory scene_of(const Mesh& cloth, const Mesh& prop, double gap) {
+  return scene_on_floor(lifted(cloth, prop, gap), prop.triangles, {to_frame(prop.vertices)});
 }
 
 Vec2 random_sheet_size(Random& random) {
@@ -53,26 +44,30 @@ Eigen::Affine3d random_sheet_pose(Random& random) {
                          Eigen::AngleAxisd(yaw, Vec3::UnitY()));
 }
 
-}  // namespace
-
-Trajectory drop_scene(uint64_t seed, uint64_t index, int vertices) {
-  Random random(seed, index);
-  const Mesh prop = random_prop(random);
+Trajectory scene(const SceneRequest& request, Random& random) {
+  const Mesh prop = request.mesh != nullptr ? as_prop(*request.mesh, random) : random_prop(random);
   const Vec2 size = random_sheet_size(random);
   const Eigen::Affine3d pose = random_sheet_pose(random);
   const double gap = random.uniform(kLeastGap, kGreatestGap);
   const Tiling tiling = std::array{Tiling::kGrid, Tiling::kMirroredGrid, Tiling::kIrregular}[random.integer(0, 2)];
 
-  Mesh cloth = sheet(size.x(), size.y(), vertices, tiling, random);  // last, as its draws depend on the resolution
+  Mesh cloth = sheet(size.x(), size.y(), request.vertices, tiling, random);  // last, as its draws depend on the resolution
   transform(cloth, pose);
-  return scene_of(lifted(cloth, prop, gap), prop);
+  return scene_of(cloth, prop, gap);
 }
 
-Trajectory demo_drop_scene(int vertices) {
+Trajectory demo() {
   Random unused(0);
   const Mesh prop = still_life();
-  const Mesh cloth = turned(sheet(1.5, 1.5, vertices, Tiling::kGrid, unused), 0.25, Vec3::UnitY());
-  return scene_of(lifted(cloth, prop, 0.15), prop);
+  const Mesh cloth = turned(sheet(1.5, 1.5, SceneRequest().vertices, Tiling::kGrid, unused), 0.25, Vec3::UnitY());
+  return scene_of(cloth, prop, 0.15);
 }
+
+// A sheet that slides off its prop is as true as one that stays.
+std::optional<std::string> fault(const Trajectory& /*run*/) { return std::nullopt; }
+
+}  // namespace
+
+const Scenario kDrop{"drop", "sims_collision_all_static_1k", "props", 16, {2900, 4300}, scene, demo, fault};
 
 }  // namespace muslin

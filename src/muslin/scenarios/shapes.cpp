@@ -152,9 +152,25 @@ Mesh tube(const std::vector<Vec2>& path, const Vec2& radii, int sides) {
   return mesh;
 }
 
+void recut_quads(Mesh& mesh, bool shorter) {
+  const auto length = [&](int from, int to) { return (mesh.vertices[to] - mesh.vertices[from]).norm(); };
+  for (size_t t = 0; t < mesh.triangles.size(); t += 2) {
+    const auto [a, b, c] = mesh.triangles[t];
+    const int d = mesh.triangles[t + 1][2];
+    if (shorter && length(a, c) <= length(b, d)) continue;
+    mesh.triangles[t] = {a, b, d};
+    mesh.triangles[t + 1] = {b, c, d};
+  }
+}
+
 Mesh moved(Mesh mesh, const Vec3& by) {
   transform(mesh, Eigen::Affine3d(Eigen::Translation3d(by)));
   return mesh;
+}
+
+Mesh stood_on_origin(const Mesh& mesh) {
+  const Eigen::AlignedBox3d extent = bounds(mesh.vertices);
+  return moved(mesh, -Vec3(extent.center().x(), extent.min().y(), extent.center().z()));
 }
 
 Mesh turned(Mesh mesh, double angle, const Vec3& axis) {

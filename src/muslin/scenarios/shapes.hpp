@@ -33,7 +33,11 @@ Mesh torus(double radius, double tube_radius, int sides, int tube_sides);
 // sides make it a rectangular band.
 Mesh tube(const std::vector<Vec2>& path, const Vec2& radii, int sides);
 
+// In a mesh whose triangles come in pairs, abc and acd, gives every quad its shorter diagonal, or else its other one.
+void recut_quads(Mesh& mesh, bool shorter);
+
 Mesh moved(Mesh mesh, const Vec3& by);
+Mesh stood_on_origin(const Mesh& mesh);
 Mesh turned(Mesh mesh, double angle, const Vec3& axis);
 Mesh stretched(Mesh mesh, const Vec3& factors);
 

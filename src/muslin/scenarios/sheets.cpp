@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "muslin/mesh/error.hpp"
+#include "muslin/scenarios/shapes.hpp"
 
 namespace muslin {
 namespace {
@@ -39,15 +40,7 @@ Mesh sheet(double width, double depth, int vertices, Tiling tiling, Random& rand
   Mesh mesh = grid(columns, rows, width, depth);
   if (tiling == Tiling::kGrid) return mesh;
   if (tiling == Tiling::kIrregular) jitter(mesh, columns, rows, {width, depth}, random);
-
-  const auto length = [&](int from, int to) { return (mesh.vertices[to] - mesh.vertices[from]).norm(); };
-  for (size_t t = 0; t < mesh.triangles.size(); t += 2) {
-    const auto [a, b, c] = mesh.triangles[t];  // grid() cuts the cell abcd from a to c
-    const int d = mesh.triangles[t + 1][2];
-    if (tiling == Tiling::kIrregular && length(a, c) <= length(b, d)) continue;
-    mesh.triangles[t] = {a, b, d};
-    mesh.triangles[t + 1] = {b, c, d};
-  }
+  recut_quads(mesh, tiling == Tiling::kIrregular);
   return mesh;
 }
 

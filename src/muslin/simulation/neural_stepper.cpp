@@ -16,7 +16,7 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
       guarded_(options.guard),
       broad_phase_(setup.surfaces),
       relaxer_(setup.cloth, setup.surfaces, setup.world, broad_phase_),
-      guard_(setup.surfaces, broad_phase_),
+      guard_(setup.surfaces, broad_phase_, setup.cloth.pins),
       features_(setup.cloth, setup.world),
       correction_(3 * static_cast<size_t>(setup.cloth.size())) {
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
@@ -34,11 +34,12 @@ void NeuralStepper::correct(Points& x) {
   }
 }
 
-StepReport NeuralStepper::step(State& state, std::span<const Vec3> next_collider) {
+StepReport NeuralStepper::step(State& state, const Targets& targets) {
   StepReport report;
   Stopwatch watch;
-  Points x = coast(setup_.cloth, state, next_collider, setup_.world.dt, setup_.world.gravity);
-  relaxer_.begin(state.x, x);
+  const Points goal = commanded(setup_.cloth, state, targets);
+  Points x = coast(setup_.cloth, state, eased(state, goal), setup_.world.dt, setup_.world.gravity);
+  relaxer_.begin(state, x);
   report.stage_ms["contacts"] = watch.lap();
 
   const int late_iterations = iterations_ / kIterationsPerLateOne;
@@ -58,11 +59,11 @@ StepReport NeuralStepper::step(State& state, std::span<const Vec3> next_collider
   report.stage_ms["relax"] += watch.lap();
 
   if (guarded_) {
-    report.guard = guard_(state.x, x);
+    report.guard = guard_(state.x, x, state.yields);
     report.stage_ms["guard"] = watch.lap();
   }
   if (corrector_) features_.remember(state, relaxed_, x);
-  advance(state, std::move(x), setup_.world.dt);
+  advance(setup_.cloth, state, std::move(x), goal, setup_.world.dt);
   return report;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "muslin/network/inference.hpp"
+#include "muslin/physics/drive.hpp"
 #include "muslin/physics/step_report.hpp"
 #include "muslin/simulation/features.hpp"
 #include "muslin/simulation/options.hpp"
@@ -13,7 +14,7 @@ class NeuralStepper {
  public:
   NeuralStepper(const Setup& setup, const Options& options);
 
-  StepReport step(State& state, std::span<const Vec3> next_collider);
+  StepReport step(State& state, const Targets& targets);
 
   // Call this when the next step's state does not follow from the last step.
   void forget() { features_.forget(); }

@@ -20,6 +20,7 @@ Run roll_out_paper_model(const Trajectory& scene, size_t frames, Options options
   if (scene.cloth.size() < block) {
     throw Error("the model starts from {} given frames of cloth, and the scene has {}", block, scene.cloth.size());
   }
+  if (!scene.pins.empty()) throw Error("the scene has pins, and the paper's network knows of none");
   const Surfaces surfaces = surfaces_of(scene);
   BroadPhase broad_phase(surfaces);
   Guard guard(surfaces, broad_phase);

@@ -7,6 +7,15 @@
 
 namespace muslin {
 
+void Yielding::add(const Frame& points, const Frame& targets, std::span<const int> vertices) {
+  double& now = by_frame.emplace_back(0);
+  for (int i = 0; i < std::ssize(targets); ++i) {
+    const int v = vertices.empty() ? i : vertices[i];
+    now = std::max<double>(now, (points[v] - targets[i]).norm());
+    if (now > most) std::tie(most, frame, vertex, place) = std::tuple(now, by_frame.size() - 1, v, points[v].cast<double>());
+  }
+}
+
 int64_t Report::total_crossings() const { return std::accumulate(crossings.begin(), crossings.end(), int64_t{0}); }
 
 double Report::mean_step_ms() const {
@@ -18,7 +27,8 @@ void Report::append(const Report& other) {
   step_ms.insert(step_ms.end(), other.step_ms.begin(), other.step_ms.end());
   for (const auto& [stage, spent] : other.stage_ms) stage_ms[stage] += spent;
   crossings.insert(crossings.end(), other.crossings.begin(), other.crossings.end());
-  collider_yield_m = std::max(collider_yield_m, other.collider_yield_m);
+  collider_yield.most = std::max(collider_yield.most, other.collider_yield.most);
+  pin_yield.most = std::max(pin_yield.most, other.pin_yield.most);
   newton_iterations += other.newton_iterations;
   unconverged_steps += other.unconverged_steps;
 }
@@ -28,9 +38,22 @@ void to_json(nlohmann::json& json, const Report& report) {
           {"stage_ms", report.stage_ms},
           {"crossings", report.total_crossings()},
           {"crossings_by_frame", report.crossings},
-          {"collider_yield_m", report.collider_yield_m},
           {"newton_iterations", report.newton_iterations},
           {"unconverged_steps", report.unconverged_steps}};
+  for (const auto& [name, yielding] : {std::pair<std::string, const Yielding&>("collider_yield", report.collider_yield),
+                                       {"pin_yield", report.pin_yield}}) {
+    json[name + "_m"] = yielding.most;
+    if (yielding.most == 0 || yielding.by_frame.empty()) continue;
+    json[name] = {{"frame", yielding.frame},
+                  {"vertex", yielding.vertex},
+                  {"place", {yielding.place.x(), yielding.place.y(), yielding.place.z()}},
+                  {"by_frame_m", yielding.by_frame}};
+  }
+  if (report.start.found.total() == 0) return;
+  json["untangled"] = {{"self_crossings", report.start.found.self},
+                       {"collider_crossings", report.start.found.collider},
+                       {"moved_vertices", report.start.moved_vertices},
+                       {"farthest_move_m", report.start.farthest_move_m}};
 }
 
 Recorder::Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t frames, Progress progress)
@@ -41,6 +64,9 @@ Recorder::Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t fra
   out.collider_triangles = scene.collider_triangles;
   out.dt = scene.dt;
   out.material = scene.material;
+  out.pieces = scene.pieces;
+  out.pins = scene.pins;
+  out.pin_target = scene.pin_target;
   add(positions_at(scene, 0));
 }
 
@@ -50,16 +76,14 @@ void Recorder::add(std::span<const Vec3> x) {
   out.cloth.push_back(to_frame(x.first(surfaces_.cloth_vertices)));
 
   Frame collider = to_frame(x.subspan(surfaces_.cloth_vertices));
-  const Frame& commanded = scene_.commanded_collider_at(frame);
-  for (size_t v = 0; v < collider.size(); ++v) {
-    run_.report.collider_yield_m = std::max<double>(run_.report.collider_yield_m, (collider[v] - commanded[v]).norm());
-  }
+  run_.report.collider_yield.add(collider, scene_.commanded_collider_at(frame));
+  if (!out.pin_target.empty()) run_.report.pin_yield.add(out.cloth.back(), held_at(out.pin_target, frame), out.pins);
   // The last pose holds, so it is repeated only once another follows.
   if (frame == 0 || collider != out.collider.back()) {
     if (frame > 0) out.collider.resize(frame, Frame(out.collider.back()));
     out.collider.push_back(std::move(collider));
   }
-  run_.report.crossings.push_back(count_crossings(surfaces_, broad_phase_, positions_at(out, frame)).total());
+  run_.report.crossings.push_back(count_crossings(broad_phase_, positions_at(out, frame)).total());
   if (progress_) progress_(frame + 1, frames_);
 }
 
@@ -73,7 +97,7 @@ void Recorder::add(std::span<const Vec3> x, const StepReport& step, double milli
 }
 
 Run Recorder::finish() && {
-  for (size_t frame = 0; run_.report.collider_yield_m > 0 && frame < next_frame(); ++frame) {
+  for (size_t frame = 0; run_.report.collider_yield.most > 0 && frame < next_frame(); ++frame) {
     run_.trajectory.collider_target.push_back(scene_.commanded_collider_at(frame));
   }
   return std::move(run_);

@@ -3,17 +3,30 @@
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 
-#include "muslin/collision/crossings.hpp"
+#include "muslin/collision/untangle/untangle.hpp"
 #include "muslin/mesh/trajectory.hpp"
 #include "muslin/physics/step_report.hpp"
 
 namespace muslin {
 
+// The farthest that any of the collider's vertices, or any pin, stood from its target.
+struct Yielding {
+  std::vector<double> by_frame;  // m
+  double most = 0;               // m
+  size_t frame = 0;              // and when, which, and where
+  int vertex = 0;
+  Vec3 place = Vec3::Zero();
+
+  // `vertices` numbers the points, if not from 0.
+  void add(const Frame& points, const Frame& targets, std::span<const int> vertices = {});
+};
+
 struct Report {
   std::vector<double> step_ms;  // each step's wall time, all stages, no file I/O
   StageTimes stage_ms;          // summed over the steps
   std::vector<int> crossings;   // in each frame as it is saved, the first included
-  double collider_yield_m = 0;  // the farthest that the collider ever stood from its commanded pose
+  Yielding collider_yield, pin_yield;
+  UntangleReport start;
   int newton_iterations = 0;
   int unconverged_steps = 0;
 

@@ -20,6 +20,11 @@ Vec3 drop_shift(const Eigen::AlignedBox3d& cloth, const Eigen::AlignedBox3d& col
   return shift;
 }
 
+void add_floor(Trajectory& scene, Eigen::AlignedBox3d all, double height) {
+  for (const Frame& pose : scene.collider) all.extend(bounds(to_points(pose)));
+  add_to_collider(scene, floor_mesh({all.center().x(), height, all.center().z()}, kFloorPerDiagonal * all.diagonal().norm()));
+}
+
 // The last frame holds, as a collider's does.
 std::vector<Frame> slice(const std::vector<Frame>& frames, size_t first, size_t count) {
   if (frames.empty()) return {};
@@ -30,21 +35,44 @@ std::vector<Frame> slice(const std::vector<Frame>& frames, size_t first, size_t 
 
 }  // namespace
 
-Trajectory static_scene(Mesh cloth, Mesh collider, const Placement& placement) {
+void add_to_collider(Trajectory& scene, const Mesh& part) {
+  const auto offset = static_cast<int>(scene.collider[0].size());
+  for (const auto& [a, b, c] : part.triangles) scene.collider_triangles.push_back({a + offset, b + offset, c + offset});
+  const Frame corners = to_frame(part.vertices);
+  for (std::vector<Frame>* track : {&scene.collider, &scene.collider_target}) {
+    for (Frame& pose : *track) pose.insert(pose.end(), corners.begin(), corners.end());
+  }
+}
+
+Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placement& placement) {
+  Mesh cloth;
+  const bool has_uv = std::ranges::any_of(pieces, [](const Piece& piece) { return !piece.mesh.uv.empty(); });
+  for (int index = 0; index < std::ssize(pieces); ++index) {
+    Mesh part = pieces[index].mesh;
+    if (has_uv) part.uv.resize(part.vertices.size(), Vec2::Zero());
+    append(cloth, part);
+    if (pieces.size() > 1) scene.pieces.resize(cloth.vertices.size(), index);
+  }
+  const Eigen::AlignedBox3d collider = bounds(to_points(scene.collider[0]));
   if (placement.drop) {
-    const Vec3 shift = drop_shift(bounds(cloth.vertices), bounds(collider.vertices), placement.floor);
-    transform(cloth, Eigen::Affine3d(Eigen::Translation3d(shift)));
+    transform(cloth, Eigen::Affine3d(Eigen::Translation3d(drop_shift(bounds(cloth.vertices), collider, placement.floor))));
   }
-  if (placement.floor) {
-    const Eigen::AlignedBox3d all = bounds(cloth.vertices).merged(bounds(collider.vertices));
-    append(collider, floor_mesh({all.center().x(), *placement.floor, all.center().z()},
-                                kFloorPerDiagonal * all.diagonal().norm()));
-  }
-  Trajectory scene;
+  if (placement.floor) add_floor(scene, bounds(cloth.vertices), *placement.floor);
+
   scene.cloth = {to_frame(cloth.vertices)};
   // The rest shape is the first frame as it is saved, so that the cloth starts unstrained and a replay is exact.
   cloth.vertices = to_points(scene.cloth[0]);
+  auto first = cloth.vertices.begin();
+  for (const Piece& piece : pieces) {
+    std::ranges::copy(piece.rest, first);
+    first += std::ssize(piece.mesh.vertices);
+  }
   scene.rest = std::move(cloth);
+  return scene;
+}
+
+Trajectory standing(Mesh collider) {
+  Trajectory scene;
   scene.collider = {to_frame(collider.vertices)};
   scene.collider_triangles = std::move(collider.triangles);
   return scene;
@@ -57,7 +85,11 @@ Trajectory excerpt(const Trajectory& run, size_t first, size_t count) {
           .collider_triangles = run.collider_triangles,
           .collider = slice(run.collider, first, count),
           .collider_target = slice(run.collider_target, first, count),
+          .pins = run.pins,
+          .pin_target = slice(run.pin_target, first, count),
+          .attached = run.attached,
           .dt = run.dt,
+          .pieces = run.pieces,
           .material = run.material};
 }
 

@@ -12,8 +12,23 @@ struct Placement {
   std::optional<double> floor;  // the height of a floor to add to the collider
 };
 
-// The cloth at rest in its own shape, and a collider that stands still and may be empty.
-Trajectory static_scene(Mesh cloth, Mesh collider, const Placement& placement = {});
+// The part stands still in every pose.
+void add_to_collider(Trajectory& scene, const Mesh& part);
+
+struct Piece {
+  Mesh mesh;      // as it starts
+  Points rest{};  // if that is not its rest shape
+};
+
+// Puts cloth into a scene that has only its collider so far. The pieces' vertices follow one another.
+Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placement& placement = {});
+
+// A scene with no cloth yet, whose collider stands still and may be empty.
+Trajectory standing(Mesh collider);
+
+inline Trajectory static_scene(Mesh cloth, Mesh collider, const Placement& placement = {}) {
+  return dressed(standing(std::move(collider)), std::array{Piece{std::move(cloth)}}, placement);
+}
 
 // `count` frames of a run, from `first`, which arrives with the velocity that it had.
 Trajectory excerpt(const Trajectory& run, size_t first, size_t count);

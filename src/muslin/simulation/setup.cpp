@@ -1,9 +1,28 @@
 #include "muslin/simulation/setup.hpp"
 
+#include "muslin/mesh/error.hpp"
+
 namespace muslin {
 
 Setup::Setup(const Trajectory& scene)
-    : cloth(scene.rest, Material::from_fields(scene.material)), surfaces(surfaces_of(scene)), world{.dt = scene.dt} {}
+    : cloth(scene.rest, materials_of(scene), scene.pieces, scene.pins), surfaces(surfaces_of(scene)), world{.dt = scene.dt} {
+  if (!scene.attached.empty()) throw Error("the scene's attached pins have no targets yet; call aim_pins on it");
+}
+
+std::vector<Material> materials_of(const Trajectory& trajectory) {
+  std::vector<Material> materials(trajectory.piece_count());
+  for (size_t piece = 0; piece < materials.size(); ++piece) {
+    for (const auto& [name, values] : trajectory.material) materials[piece].set(name, values.at(values.size() == 1 ? 0 : piece));
+  }
+  return materials;
+}
+
+void set_materials(Trajectory& trajectory, std::span<const Material> materials) {
+  trajectory.material.clear();
+  for (const Material& material : materials) {
+    for (const auto& [name, value] : material.fields()) trajectory.material[name].push_back(value);
+  }
+}
 
 Surfaces surfaces_of(const Trajectory& trajectory) {
   return {trajectory.rest, {to_points(trajectory.collider_at(0)), trajectory.collider_triangles, {}}};
@@ -13,9 +32,14 @@ Points positions_at(const Trajectory& trajectory, size_t frame) {
   return joined(to_points(trajectory.cloth[frame]), to_points(trajectory.collider_at(frame)));
 }
 
-State state_at(const Trajectory& trajectory, size_t frame) {
+Pose::Pose(const Trajectory& trajectory, size_t frame)
+    : collider(to_points(trajectory.commanded_collider_at(frame))),
+      pins(trajectory.pin_target.empty() ? Points() : to_points(held_at(trajectory.pin_target, frame))) {}
+
+State state_at(const Cloth& cloth, const Trajectory& trajectory, size_t frame) {
   State state{positions_at(trajectory, frame), trajectory.displacement_at(frame)};
   for (Vec3& velocity : state.velocity) velocity /= trajectory.dt;
+  state.yields = yields_of(cloth, state.x, commanded(cloth, state, Pose(trajectory, frame)));
   return state;
 }
 

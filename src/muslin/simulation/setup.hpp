@@ -2,7 +2,7 @@
 
 #include "muslin/collision/surfaces.hpp"
 #include "muslin/mesh/trajectory.hpp"
-#include "muslin/physics/cloth.hpp"
+#include "muslin/physics/drive.hpp"
 
 namespace muslin {
 
@@ -17,11 +17,23 @@ struct Setup {
   World world;
 };
 
+// One for each piece.
+std::vector<Material> materials_of(const Trajectory& trajectory);
+void set_materials(Trajectory& trajectory, std::span<const Material> materials);
+
 Surfaces surfaces_of(const Trajectory& trajectory);
 
 // The cloth's vertices and then the collider's.
 Points positions_at(const Trajectory& trajectory, size_t frame);
 
-State state_at(const Trajectory& trajectory, size_t frame);
+// Where a trajectory's collider and pins are told to be in one frame.
+struct Pose {
+  Pose(const Trajectory& trajectory, size_t frame);
+  operator Targets() const { return {collider, pins}; }
+
+  Points collider, pins;
+};
+
+State state_at(const Cloth& cloth, const Trajectory& trajectory, size_t frame);
 
 }  // namespace muslin

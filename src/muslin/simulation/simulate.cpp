@@ -1,30 +1,44 @@
 #include "muslin/simulation/simulate.hpp"
 
 #include "muslin/simulation/paper_rollout.hpp"
+#include "muslin/simulation/prepare.hpp"
 #include "muslin/simulation/simulator.hpp"
 
 namespace muslin {
+namespace {
 
-Run simulate(const Trajectory& scene, size_t frames, Options options, const Progress& progress) {
-  if (options.engine == Engine::neural && options.model && options.model->config().head == Head::positions) {
-    return roll_out_paper_model(scene, frames, std::move(options), progress);
-  }
+Run step_through(const Trajectory& scene, size_t frames, const Options& options, const Progress& progress) {
   Simulator simulator(scene, options);
   Recorder recorder(scene, simulator.setup().surfaces, frames, progress);
   while (!recorder.done()) {
     Stopwatch watch;
-    const StepReport step = simulator.step(to_points(scene.commanded_collider_at(recorder.next_frame())));
+    const StepReport step = simulator.step(Pose(scene, recorder.next_frame()));
     recorder.add(simulator.state().x, step, watch.lap());
   }
-  Run run = std::move(recorder).finish();
-  run.trajectory.material = simulator.setup().cloth.material.fields();
+  return std::move(recorder).finish();
+}
+
+}  // namespace
+
+Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress) {
+  const bool is_paper = options.engine == Engine::neural && options.model && options.model->config().head == Head::positions;
+  scene = resampled(std::move(scene), frames + (is_paper ? options.model->config().block : 0));
+  if (!is_paper) {
+    set_materials(scene, materials_of(scene));
+    require_areas(scene.rest);
+  }
+  const UntangleReport start = options.engine == Engine::ipc || options.guard ? free_start(scene) : UntangleReport();
+  aim_pins(scene);
+  Run run = is_paper ? roll_out_paper_model(scene, frames, std::move(options), progress)
+                     : step_through(scene, frames, options, progress);
+  run.report.start = start;
   return run;
 }
 
-Run guard_trajectory(const Trajectory& proposal, const Progress& progress) {
+Run guard_trajectory(Trajectory proposal, const Progress& progress) {
+  const UntangleReport start = free_start(proposal);
   const Surfaces surfaces = surfaces_of(proposal);
   Points clean = positions_at(proposal, 0);
-  require_clean(surfaces, clean);
   BroadPhase broad_phase(surfaces);
   Guard guard(surfaces, broad_phase);
   Recorder recorder(proposal, surfaces, proposal.cloth.size(), progress);
@@ -37,7 +51,9 @@ Run guard_trajectory(const Trajectory& proposal, const Progress& progress) {
     clean = std::move(x);
     recorder.add(clean, step, milliseconds);
   }
-  return std::move(recorder).finish();
+  Run run = std::move(recorder).finish();
+  run.report.start = start;
+  return run;
 }
 
 }  // namespace muslin

@@ -5,11 +5,11 @@
 
 namespace muslin {
 
-// Runs the scene from its first frame, which counts among the `frames`. Moving the options in lets a large model's
-// weights be freed once they are packed.
-Run simulate(const Trajectory& scene, size_t frames, Options options = {}, const Progress& progress = {});
+// Runs the scene at 60 frames a second from its first, which counts among the `frames` and is untangled unless the guard
+// is off. Moving the options in lets a large model's weights be freed once they are packed.
+Run simulate(Trajectory scene, size_t frames, Options options = {}, const Progress& progress = {});
 
-// Follows any trajectory as nearly as it can without crossings. Its first frame must be clean.
-Run guard_trajectory(const Trajectory& proposal, const Progress& progress = {});
+// Follows any trajectory as nearly as it can without crossings, from its untangled first frame.
+Run guard_trajectory(Trajectory proposal, const Progress& progress = {});
 
 }  // namespace muslin

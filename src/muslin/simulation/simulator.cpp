@@ -7,6 +7,15 @@
 
 namespace muslin {
 
+namespace {
+
+void check_pose(const char* name, std::span<const Vec3> pose, size_t expected) {
+  if (pose.size() != expected) throw Error("{} has {} vertices; the scene's has {}", name, pose.size(), expected);
+  if (!std::ranges::all_of(pose, [](const Vec3& p) { return p.allFinite(); })) throw Error("{} holds NaN or infinity", name);
+}
+
+}  // namespace
+
 struct Simulator::Parts {
   explicit Parts(const Trajectory& scene) : setup(scene) {}
 
@@ -16,7 +25,7 @@ struct Simulator::Parts {
 };
 
 Simulator::Simulator(const Trajectory& scene, const Options& options)
-    : parts_(std::make_unique<Parts>(scene)), state_(state_at(scene, 0)) {
+    : parts_(std::make_unique<Parts>(scene)), state_(state_at(parts_->setup.cloth, scene, 0)) {
   const Setup& setup = parts_->setup;
   if (options.engine == Engine::ipc || options.guard) require_clean(setup.surfaces, state_.x);
   if (options.engine == Engine::ipc) {
@@ -32,20 +41,15 @@ Simulator::~Simulator() = default;
 
 const Setup& Simulator::setup() const { return parts_->setup; }
 
-StepReport Simulator::step(std::span<const Vec3> next_collider) {
-  const size_t expected = state_.x.size() - state_.velocity.size();
-  if (next_collider.size() != expected) {
-    throw Error("the collider's pose has {} vertices; the scene's has {}", next_collider.size(), expected);
-  }
-  if (!std::all_of(next_collider.begin(), next_collider.end(), [](const Vec3& p) { return p.allFinite(); })) {
-    throw Error("the collider's pose holds NaN or infinity");
-  }
-  return parts_->ipc ? parts_->ipc->step(state_, next_collider) : parts_->neural->step(state_, next_collider);
+StepReport Simulator::step(const Targets& targets) {
+  check_pose("the collider's pose", targets.collider, state_.x.size() - state_.velocity.size());
+  if (!targets.pins.empty()) check_pose("the pins' pose", targets.pins, setup().cloth.pins.size());
+  return parts_->ipc ? parts_->ipc->step(state_, targets) : parts_->neural->step(state_, targets);
 }
 
 void require_clean(const Surfaces& surfaces, std::span<const Vec3> x) {
   BroadPhase broad_phase(surfaces);
-  const Crossings crossings = count_crossings(surfaces, broad_phase, x);
+  const Crossings crossings = count_crossings(broad_phase, x);
   if (crossings.total() == 0) return;
   const Vec3& at = crossings.example;
   throw Error(

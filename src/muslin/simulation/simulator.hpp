@@ -11,14 +11,15 @@ namespace muslin {
 // Steps a scene's cloth against collider poses that the caller supplies one at a time.
 class Simulator {
  public:
-  // Starts at the scene's first frame. Throws if that frame has crossings and the engine needs a clean one.
+  // Starts at the scene's first frame. Throws if that frame has crossings and the engine needs a clean one; see
+  // prepare.hpp.
   explicit Simulator(const Trajectory& scene, const Options& options = {});
   Simulator(Simulator&&) noexcept;
   Simulator& operator=(Simulator&&) noexcept;
   ~Simulator();
 
-  // Moves the collider's vertices to these places over one step.
-  StepReport step(std::span<const Vec3> next_collider);
+  // Moves the collider's vertices and the pins to these places over one step.
+  StepReport step(const Targets& targets);
 
   const State& state() const { return state_; }
   const Setup& setup() const;

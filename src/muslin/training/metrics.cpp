@@ -2,6 +2,7 @@
 
 #include "muslin/mesh/error.hpp"
 #include "muslin/physics/cloth.hpp"
+#include "muslin/simulation/prepare.hpp"
 #include "muslin/simulation/scene.hpp"
 #include "muslin/simulation/simulate.hpp"
 
@@ -20,7 +21,8 @@ double summed_error(const Trajectory& rollout, const Trajectory& truth, size_t f
 
 }  // namespace
 
-Metrics score(const Trajectory& truth, const Options& options) {
+Metrics score(const Trajectory& recorded, const Options& options) {
+  const Trajectory truth = resampled(recorded, kMostFrames);
   const size_t frames = truth.cloth.size();
   if (frames < 2) throw Error("it has one frame, so there is nothing to compare with");
   const auto steps = static_cast<double>(frames - 1);
@@ -28,7 +30,7 @@ Metrics score(const Trajectory& truth, const Options& options) {
   Metrics metrics{.error_m = summed_error(whole.trajectory, truth, 0) / steps,
                   .step_ms = whole.report.mean_step_ms(),
                   .crossings = whole.report.total_crossings()};
-  const Cloth cloth(truth.rest, {});
+  const Cloth cloth(truth.rest, Material());
   for (size_t frame = 1; frame < frames; ++frame)
     metrics.strain += cloth.mean_strain(to_points(whole.trajectory.cloth[frame])) / steps;
 

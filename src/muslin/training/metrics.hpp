@@ -16,7 +16,7 @@ struct Metrics {
   int64_t crossings = 0;  // in all those rollouts
 };
 
-Metrics score(const Trajectory& truth, const Options& options);
+Metrics score(const Trajectory& recorded, const Options& options);
 
 // Crossings add up; the rest are averaged.
 Metrics combined(std::span<const Metrics> runs);

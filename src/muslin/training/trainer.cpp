@@ -8,6 +8,7 @@
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
 #include "muslin/mesh/stopwatch.hpp"
+#include "muslin/simulation/prepare.hpp"
 #include "muslin/training/labelling.hpp"
 #include "muslin/training/learner.hpp"
 
@@ -123,8 +124,12 @@ class Trainer {
     parallel_jobs(rollouts.size(), [&](size_t i) {
       Random random = random_for(i + 1);
       const int run = random.integer(0, static_cast<int>(runs_.size()) - 1);
-      const Trajectory trajectory = read_trajectory(runs_[run]);
-      rollouts[i] = blaming(runs_[run], [&] { return label_rollout(trajectory, run, latest, config_, random); });
+      Trajectory trajectory = read_trajectory(runs_[run]);
+      rollouts[i] = blaming(runs_[run], [&] {
+        trajectory = resampled(std::move(trajectory), kMostFrames);
+        free_start(trajectory);
+        aim_pins(trajectory);
+        return label_rollout(trajectory, run, latest, config_, random); });
     });
     std::vector<Sample> samples;
     for (std::vector<Sample>& rollout : rollouts)

@@ -1,4 +1,4 @@
-#include "muslin/scenarios/prop_kinds.hpp"
+#include "muslin/scenarios/props/kinds.hpp"
 
 namespace muslin::props {
 

@@ -1,8 +1,8 @@
-#include "muslin/scenarios/props.hpp"
+#include "muslin/scenarios/props/props.hpp"
 
 #include <array>
 
-#include "muslin/scenarios/prop_kinds.hpp"
+#include "muslin/scenarios/props/kinds.hpp"
 
 namespace muslin {
 namespace {
@@ -16,22 +16,18 @@ constexpr std::array kKinds{pebble, blob,   blob,     ring,  pill,  vase,      c
                             steps,  plates, posts,    frame, rotor, rotor,     shell,     bowl,   bowl,  cup,
                             cup,    arch,   open_box, table, table, quadruped, quadruped, figure, heap,  heap};
 
-Mesh stood_on_origin(const Mesh& mesh) {
-  const Eigen::AlignedBox3d extent = bounds(mesh.vertices);
-  return moved(mesh, -Vec3(extent.center().x(), extent.min().y(), extent.center().z()));
-}
-
 }  // namespace
 
-Mesh random_prop(Random& random) {
-  Mesh prop = kKinds[random.integer(0, kKinds.size() - 1)](random);
+Mesh random_prop(Random& random) { return as_prop(kKinds[random.integer(0, kKinds.size() - 1)](random), random); }
+
+Mesh as_prop(Mesh prop, Random& random) {
   // Props from files mostly lie along the axes.
   const double yaw = random.chance(0.3) ? pi / 2 * random.integer(0, 3) : random.uniform(0, 2 * pi);
   prop = turned(prop, yaw, Vec3::UnitY());
 
   const Vec3 size = bounds(prop.vertices).sizes();
   Vec3 scale = Vec3::Constant(random.uniform(0.5, 1) / size.maxCoeff());
-  scale.y() = std::max(scale.y(), kLeastHeight / size.y());
+  if (size.y() > 0.01 * size.maxCoeff()) scale.y() = std::max(scale.y(), kLeastHeight / size.y());
   return stood_on_origin(stretched(prop, scale));
 }
 

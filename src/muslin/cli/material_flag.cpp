@@ -1,0 +1,42 @@
+#include "muslin/cli/material_flag.hpp"
+
+#include <sstream>
+
+#include "muslin/mesh/error.hpp"
+
+namespace muslin::cli {
+namespace {
+
+void apply(std::string item, MaterialRange& range) {
+  std::erase(item, ' ');
+  if (item == "paper" || item == "gipc") {
+    range.low = range.high = item == "gipc" ? Material::gipc() : Material();
+    return;
+  }
+  std::istringstream words(item);
+  std::string name;
+  double low = 0;
+  std::getline(words, name, '=') >> low;
+  double high = low;
+  if (!words.eof() && words.get() == ':') words >> high;
+  if (words.fail() || !words.eof() || high < low) throw Error("'{}' is not paper, gipc, FIELD=VALUE or FIELD=LOW:HIGH", item);
+  range.low.set(name, low);
+  range.high.set(name, high);
+}
+
+}  // namespace
+
+MaterialRange parse_material_range(const std::string& text, const Material& base) {
+  MaterialRange range{base, base};
+  std::istringstream items(text);
+  for (std::string item; std::getline(items, item, ',');) blaming("--material", [&] { apply(item, range); });
+  return range;
+}
+
+Material parse_material(const std::string& text, const Material& base) {
+  const MaterialRange range = parse_material_range(text, base);
+  if (range.low.fields() != range.high.fields()) throw Error("--material: only generate takes a range of values");
+  return range.low;
+}
+
+}  // namespace muslin::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "muslin/physics/cloth.hpp"
+
+// The collider's vertices and the pins are driven: they go where they are told, unless that would cross something.
+namespace muslin {
+
+constexpr double kYieldStiffness = 400;  // N/m: how hard each collider vertex that has yielded presses back
+
+// Where the driven vertices are to be at the end of a step.
+struct Targets {
+  std::span<const Vec3> collider;
+  std::span<const Vec3> pins{};  // in the order of the cloth's; if empty, they keep their last targets
+};
+
+// The state's positions, with every driven vertex at its target.
+Points commanded(const Cloth& cloth, const State& state, const Targets& targets);
+
+// The same, but vertices that have yielded make up only part of the way, since what stopped them is likely still there.
+Points eased(const State& state, Points commanded);
+
+// Moves the cloth of `x` to where it would be after one step if `acceleration` alone acted on it.
+Points coast(const Cloth& cloth, const State& state, Points x, double dt, const Vec3& acceleration);
+
+// The driven vertices that are not where they were told to be, in order.
+std::vector<Yield> yields_of(const Cloth& cloth, std::span<const Vec3> x, std::span<const Vec3> commanded);
+
+// Ends a step at `x`, with the velocity that gets there.
+void advance(const Cloth& cloth, State& state, Points x, std::span<const Vec3> commanded, double dt);
+
+}  // namespace muslin

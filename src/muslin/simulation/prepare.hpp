@@ -1,0 +1,25 @@
+#pragma once
+
+#include "muslin/collision/untangle/untangle.hpp"
+#include "muslin/mesh/trajectory.hpp"
+
+// What turns a scene as people have it into one that the engines can step.
+namespace muslin {
+
+constexpr double kFrameTime = 1.0 / 60;  // s; the shipped model knows no other
+constexpr int kMostFrames = 1'000'000;
+
+// How many frames of `kFrameTime` the scene's cloth, collider and pins have recorded.
+size_t recorded_frames(const Trajectory& scene);
+
+// The first `frames` of them, interpolated linearly.
+Trajectory resampled(Trajectory scene, size_t frames);
+
+// Untangles the first frame in place. If the collider has to yield there, its poses become its targets.
+UntangleReport free_start(Trajectory& scene);
+
+// Gives every pin its targets: a fixed pin stays where it starts, and an attached one keeps its place over the nearest
+// face of the collider.
+void aim_pins(Trajectory& scene);
+
+}  // namespace muslin
