@@ -131,6 +131,11 @@ std::vector<Pair> BroadPhase::pairs_around(std::span<const int> vertices, std::s
   return collect(search(margin, true));
 }
 
+std::vector<Pair> BroadPhase::pairs_holding(std::span<const int> vertices, std::span<const Vec3> start, std::span<const Vec3> end, double margin) {
+  follow(start, end);
+  return pairs_around(vertices, start, end, margin);
+}
+
 void BroadPhase::visit_edge_faces(std::span<const Vec3> x, bool own,
                                   const std::function<bool(std::span<const EdgeFace>)>& visit) {
   follow(x, x);

@@ -58,6 +58,7 @@ double Barrier::force(std::span<const Vec3> x, const Closest& closest) const {
 }
 
 double Barrier::balanced_force(std::span<const Vec3> earlier, std::span<const Vec3> x, const Closest& closest) const {
+  if (closest.distance() >= reach) return 0;
   const double before = closest_points(*this, earlier).distance();
   const double opening = closest.distance() - before;
   if (opening <= 0) return force(x, closest);

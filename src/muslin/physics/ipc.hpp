@@ -1,5 +1,6 @@
 #pragma once
 
+#include "muslin/physics/candidates.hpp"
 #include "muslin/physics/drive.hpp"
 #include "muslin/physics/ipc_settings.hpp"
 #include "muslin/physics/newton_system.hpp"
@@ -18,13 +19,13 @@ class IpcSolver {
 
  private:
   Points first_guess(const State& state, const Potential& potential, StepReport& report);
-  std::vector<Barrier> barriers_for(const std::vector<Pair>& pairs) const;
   std::vector<Friction> frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x, const std::vector<Barrier>& barriers,
                                      std::span<const Vec3> start) const;
-  bool stiffen_crushed(const std::vector<Barrier>& barriers, std::span<const Vec3> earlier, std::span<const Vec3> x);
-  void yield_to_pinches(Potential& potential, const std::vector<Pair>& pairs, std::span<const Vec3> x,
-                        std::span<const Vec3> goal);
-  bool take_detour(Potential& potential, Points detour, Points& x, double& cloth_energy);
+  void stiffen_crushed(Potential& potential, std::span<const Vec3> x);
+  void yield_to_pinches(Potential& potential, std::span<const Vec3> x, std::span<const Vec3> goal);
+  void measure(Potential& potential, std::span<const Vec3> x);
+  bool take_detour(Potential& potential, Points detour, Points& x);
+  bool search_line(Potential& potential, std::span<const Vec3> direction, double longest, Points& x, StepReport& report);
   bool minimise(Potential& potential, Points& x, double tolerance, StepReport& report);
 
   const Cloth& cloth_;
@@ -34,15 +35,14 @@ class IpcSolver {
   BroadPhase broad_phase_;
   Guard guard_;
   Relaxer relaxer_;
+  Candidates candidates_;
   NewtonSystem system_;
   double least_stiffness_;  // N/m
 
   // These last for one step.
   Stopwatch watch_;
   Points before_move_;  // Newton's last
-  double skin_ = 0;                // m
-  double margin_ = 0;              // m; no barrier reaches farther
-  std::vector<double> stiffness_;  // of the barrier at each cloth vertex
+  double cloth_energy_ = 0, energy_ = 0;  // J, where it ended: the cloth's own, and all
 };
 
 }  // namespace muslin

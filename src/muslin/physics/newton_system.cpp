@@ -10,6 +10,7 @@ namespace muslin {
 namespace {
 
 constexpr size_t kTermsPerRun = 512;
+constexpr double kMostPatternSlack = 1.8;
 constexpr int kMaxGradientSteps = 50;
 constexpr double kGradientTolerance = 0.03;  // of the first residual, in the factored matrix's norm
 
@@ -93,10 +94,18 @@ void NewtonSystem::fit_pattern(const Potential& potential) {
   for (const Barrier& barrier : potential.barriers) couple(barrier.vertices);
   for (const Friction& friction : potential.frictions) couple(friction.vertices);
   if (fits) return;
-  couplings.insert(couplings.end(), cloth_.edges.begin(), cloth_.edges.end());
-  std::sort(couplings.begin(), couplings.end());
+  const auto unite = [](const std::vector<Edge>& a, const std::vector<Edge>& b) {
+    std::vector<Edge> both;
+    std::ranges::set_union(a, b, std::back_inserter(both));
+    return both;
+  };
+  std::ranges::sort(couplings);
   couplings.erase(std::unique(couplings.begin(), couplings.end()), couplings.end());
-  matrix_ = BlockMatrix(rows, couplings);
+  // Contacts come and go from move to move, so those that have gone keep their place while they are few.
+  std::vector<Edge> with_earlier = matrix_.rows() == rows ? unite(couplings, couplings_) : couplings;
+  const bool keeps = static_cast<double>(with_earlier.size()) < kMostPatternSlack * static_cast<double>(couplings.size());
+  couplings_ = std::move(keeps ? with_earlier : couplings);
+  matrix_ = BlockMatrix(rows, unite(couplings_, cloth_.edges));
   cholesky_.reshape(matrix_);
 }
 

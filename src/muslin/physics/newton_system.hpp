@@ -62,6 +62,7 @@ class NewtonSystem {
   std::vector<Membrane::Derivatives> faces_;
   std::vector<Bending::Derivatives> folds_;
   std::vector<ContactDerivatives> contacts_;
+  std::vector<Edge> couplings_;  // the blocks that contacts add to the pattern
   BlockMatrix matrix_;
   Points force_;
   Cholesky cholesky_;

@@ -28,7 +28,7 @@ Trajectory scene_of(Outfit outfit, const Motion& motion, double cell, int frames
 Trajectory scene(const SceneRequest& request, Random& random) {
   const Build build = Build::random(random);
   const Motion motion = std::array{walking, running, dancing, jumping}[random.integer(0, 3)](random);
-  const double cell = random.uniform(0.034, 0.044);
+  const double cell = random.uniform(0.032, 0.036);
   if (request.mesh != nullptr) return scene_of(fitted(*request.mesh, build), motion, cell, request.frames);
   const auto garment = random.chance(0.5) ? t_shirt : skirt;
   return scene_of({build, garment(Mannequin(build), request.vertices, random)}, motion, cell, request.frames);
@@ -38,7 +38,7 @@ Trajectory demo() {
   Random random(1);
   const SceneRequest request;
   const Motion motion = dancing(random);
-  return scene_of({{}, skirt(Mannequin({}), request.vertices, random)}, motion, 0.034, request.frames);
+  return scene_of({{}, skirt(Mannequin({}), request.vertices, random)}, motion, 0.032, request.frames);
 }
 
 std::optional<std::string> fault(const Trajectory& run) {

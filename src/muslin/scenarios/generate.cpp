@@ -93,7 +93,6 @@ class Generator {
         tell(report_.kept, fmt::format("{}: {} vertices, {:.0f} ms a step, {} unconverged", path_of(index).string(),
                                        run.trajectory.rest.vertices.size(), run.report.mean_step_ms(), run.report.unconverged_steps));
       }
-      if (fault && getenv("KEEP")) write_trajectory(folder_ / fmt::format("bad{}_{}.npz", index, attempt), run.trajectory); //DBG
     } catch (const TangleError& error) {
       fault = error.what();
     }

@@ -1,5 +1,7 @@
 #include "muslin/scenarios/people/implicit.hpp"
 
+#include <utility>
+
 #include "muslin/mesh/shells.hpp"
 #include "muslin/mesh/topology.hpp"
 #include "muslin/scenarios/shapes.hpp"
@@ -10,6 +12,8 @@ namespace {
 using Cell = Eigen::Array3i;
 
 constexpr int kEveningRounds = 12;
+
+Cell unit(int axis) { return Eigen::Vector3i::Unit(axis % 3); }
 
 // Surface nets: a vertex in each cell that the surface passes through, and a quad around each lattice edge it crosses.
 Mesh net(const Field& field, const Eigen::AlignedBox3d& box, double cell) {
@@ -25,6 +29,17 @@ Mesh net(const Field& field, const Eigen::AlignedBox3d& box, double cell) {
   };
   std::vector<bool> inside;
   each_point(0, [&](const Cell& at) { inside.push_back(field(place(at)) < 0); });
+  // A lattice square that is inside at two opposite corners alone would give an edge four faces, so it is filled.
+  for (bool filled = true; std::exchange(filled, false);) {
+    each_point(1, [&](const Cell& at) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::array square{index(at), index(at + unit(axis)), index(at + unit(axis) + unit(axis + 1)), index(at + unit(axis + 1))};
+        const auto differs = [&](int corner) { return inside[square[corner]] != inside[square[corner + 1]]; };
+        if (!differs(0) || !differs(1) || !differs(2)) continue;
+        for (const size_t corner : square) inside[corner] = filled = true;
+      }
+    });
+  }
 
   Mesh mesh;
   std::vector<int> vertex_of(inside.size(), -1);
@@ -36,7 +51,7 @@ Mesh net(const Field& field, const Eigen::AlignedBox3d& box, double cell) {
   };
   each_point(1, [&](const Cell& at) {
     for (int axis = 0; axis < 3; ++axis) {
-      const auto step = [&](int turn) -> Cell { return Eigen::Vector3i::Unit((axis + turn) % 3); };
+      const auto step = [&](int turn) { return unit(axis + turn); };
       if (inside[index(at)] == inside[index(at + step(0))]) continue;
       std::array quad{vertex(at), vertex(at - step(1)), vertex(at - step(1) - step(2)), vertex(at - step(2))};
       if (!inside[index(at)]) std::swap(quad[1], quad[3]);

@@ -8,6 +8,7 @@ using Turn = Eigen::AngleAxisd;
 constexpr double kLegSpread = 0.11;   // rad, as made, so that the thighs are meshed apart
 constexpr double kTrunkBlend = 0.05;  // m
 constexpr double kLimbBlend = 0.025;
+constexpr double kSoleBlend = 0.05;  // m; keeps the change from foot to foot from jolting the body
 constexpr double kWeightFalloff = 0.018;  // m
 
 Vec3 on_left(const Vec3& point) { return {std::abs(point.x()), point.y(), point.z()}; }
@@ -51,8 +52,8 @@ Mannequin::Mannequin(const Build& build) : build_(build) {
             {kChest, {{0, 1.46, -0.012}, {0, 1.58, 0}, 0.046, 0.044}},
             {kChest, {{0, 1.6, 0.028}, {0, 1.665, 0.008}, 0.06, 0.083}},
             {kArm, {shoulder_, elbow_, 0.05 * limb, 0.038 * limb}},
-            {kForearm, {elbow_, wrist_, 0.038 * limb, 0.029}},
-            {kForearm, {wrist_ + 0.05 * arm, wrist_ + 0.12 * arm, 0.034, 0.029}},
+            {kForearm, {elbow_, wrist_, 0.039 * limb, 0.031}},
+            {kForearm, {wrist_ + 0.05 * arm, wrist_ + 0.12 * arm, 0.036, 0.031}},
             {kThigh, {hip_, knee_, 0.08 * g, 0.05 * limb}},
             {kShin, {knee_, calf, 0.046 * limb, 0.05 * limb}},
             {kShin, {calf, ankle_, 0.048 * limb, 0.032}},
@@ -69,7 +70,7 @@ double Mannequin::distance(const Vec3& point, bool with_arms) const {
   return nearest;
 }
 
-Limb Mannequin::left_arm() const { return {shoulder_, wrist_, 0.05 * std::sqrt(build_.girth), 0.029}; }
+Limb Mannequin::left_arm() const { return {shoulder_, wrist_, 0.05 * std::sqrt(build_.girth), 0.031}; }
 
 Mesh Mannequin::mesh(double cell) const {
   const double half_width = cell * std::ceil(1 / cell);  // a lattice plane runs between the legs
@@ -99,7 +100,7 @@ std::array<Eigen::Isometry3d, Mannequin::kBones> Mannequin::bones_in(const Postu
   bones[kPelvis] = about({0, 0.94, 0}, turn_by(share * posture.pelvis));
   bones[kSpine] = bones[kPelvis] * about({0, 1.03, 0}, turn_by(share * posture.spine / 2));
   bones[kChest] = bones[kSpine] * about({0, 1.2, 0}, turn_by(share * posture.spine / 2));
-  Vec2 ankle_heights;
+  Vec2 soles;  // how far each foot has risen
   for (const int side : {0, 1}) {
     const double sign = side == 0 ? 1 : -1;
     const auto at = [&](const Vec3& joint) { return Vec3(sign * joint.x(), joint.y(), joint.z()); };
@@ -110,9 +111,10 @@ std::array<Eigen::Isometry3d, Mannequin::kBones> Mannequin::bones_in(const Postu
     bones[kThigh + side] = bones[kPelvis] * about(at(hip_), swung(posture.leg_swing[side], posture.leg_spread[side] - kLegSpread));
     bones[kShin + side] = bones[kThigh + side] * about(at(knee_), swung(-posture.knee[side], 0));
     bones[kFoot + side] = bones[kShin + side] * about(at(ankle_), swung((posture.knee[side] - posture.leg_swing[side]) / 2, 0));
-    ankle_heights[side] = (bones[kShin + side] * at(ankle_)).y();
+    const auto rise = [&](const Vec3& point) { return (bones[kFoot + side] * at(point)).y() - point.y(); };
+    soles[side] = smooth_min(rise(parts_.back().limb.from), rise(parts_.back().limb.to), kSoleBlend);
   }
-  const double level = smooth_min(ankle_heights[0], ankle_heights[1], 0.1) - smooth_min(ankle_.y(), ankle_.y(), 0.1);
+  const double level = smooth_min(soles[0], soles[1], kSoleBlend) + (1 - share) * kSoleBlend / 2;
   for (Eigen::Isometry3d& bone : bones) bone.pretranslate(share * posture.shift - level * Vec3::UnitY());
   return bones;
 }
