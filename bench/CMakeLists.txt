@@ -9,4 +9,5 @@ endfunction()
 
 muslin_benchmark(ccd_bench muslin_collision muslin_io)
 muslin_benchmark(cholesky_bench muslin_physics)
+muslin_benchmark(contact_bench muslin_simulation)
 muslin_benchmark(network_bench muslin_network muslin_torch)

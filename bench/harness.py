@@ -30,9 +30,9 @@ def report_of(folder: Path, *arguments: object) -> Any:
     return json.loads((folder / "report.json").read_text())
 
 
-def microbenchmarks(program: str, *arguments: Path) -> dict[str, Any]:
+def microbenchmarks(program: str, *arguments: object) -> dict[str, Any]:
     """The results of a Google Benchmark program, by name."""
-    output = subprocess.check_output([BIN / program, "--benchmark_format=json", *arguments])
+    output = subprocess.check_output([BIN / program, "--benchmark_format=json", *map(str, arguments)])
     return {result["name"]: result for result in json.loads(output)["benchmarks"]}
 
 
@@ -65,6 +65,13 @@ def crossed_frames(path: Path) -> list[int]:
     """The frames of a run in which ipctk finds an intersection."""
     mesh, positions = oracle_mesh(path)
     return [frame for frame, x in enumerate(positions) if ipctk.has_intersections(mesh, x)]
+
+
+def mean_strain(path: Path) -> float:
+    run = np.load(path)
+    a, b = run["edges"].T
+    rest = np.linalg.norm(run["initial"][a, :3] - run["initial"][b, :3], axis=1)
+    return float(np.mean([np.abs(np.linalg.norm(x[a] - x[b], axis=1) / rest - 1).mean() for x in run["traj"]]))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -53,6 +53,17 @@ def time_baseline(weights: Path, scene: Path, steps: int, device: str) -> Timing
     return Timing(float(output.splitlines()[-1].split()[0]), peak_gb, np.load(out)[1])
 
 
+def write_scene(path: Path, side: int, steps: int) -> None:
+    run(sys.executable, SHEET_SCENE, path, "--side", side, "--ring", 43, "--frames", steps + 1, "--moving")
+
+
+def baseline_step_ms(folder: Path, side: int) -> float:
+    weights, scene = folder / "weights.pt", folder / "scene.npz"
+    run(sys.executable, BASELINE, "weights", weights)
+    write_scene(scene, side, STEPS["cpu"])
+    return time_baseline(weights, scene, STEPS["cpu"], "cpu").step_ms
+
+
 def time_muslin(muslin: Path, weights: Path, scene: Path, device: str, precision: str) -> Timing:
     out, report = scene.with_name("muslin.npz"), scene.with_name("report.json")
     options = ["--no-guard", "--device", device, "--precision", precision, "--frames", STEPS[device] + 1]
@@ -81,7 +92,7 @@ def main() -> None:
         run(sys.executable, BASELINE, "weights", weights)
         for side in args.sides:
             steps = STEPS[args.device]
-            run(sys.executable, SHEET_SCENE, scene, "--side", side, "--ring", 43, "--frames", steps + 1, "--moving")
+            write_scene(scene, side, steps)
             is_slow = args.device == "cpu" and side >= ONE_STEP_SIDE
             baseline = time_baseline(weights, scene, 1 if is_slow else steps, args.device)
             print_row(side**2, "baseline", baseline, baseline)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
+import network
 import numpy as np
 from harness import SHARED, crossed_frames, muslin, print_table, report_of, sheet, write_obj
 
@@ -40,6 +41,11 @@ def speed_rows(folder: Path) -> Iterator[list[object]]:
         yield [name, f"{ipc:.1f}", f"{neural:.1f}", f"{ipc / neural:.1f}x", crossed]
     ipc, neural = np.mean(times, axis=0)
     yield ["all", f"{ipc:.1f}", f"{neural:.1f}", f"{ipc / neural:.1f}x", ""]
+    baseline = network.baseline_step_ms(folder, SHEET_SIDE)
+    slowest = max(ipc for ipc, _ in times)
+    print(
+        f"\nThe slowest ipc run costs as much as {239 * slowest / baseline:.1f} frames of baseline.py ({baseline:,.0f} ms each)."
+    )
 
 
 def accuracy_rows(folder: Path) -> Iterator[list[object]]:

@@ -85,11 +85,11 @@ TEST(Crossings, ATiltedFlatSheetHasNoneAndTouchingCounts) {
   const Mesh sheet = placed(grid(20, 20, 1, 1), {0.3, 0.2, 0.1}, 0.7, Vec3(1, 2, 3).normalized());
   const Surfaces alone(sheet, {});
   BroadPhase broad_phase(alone);
-  EXPECT_EQ(count_crossings(alone, broad_phase, alone.rest).total(), 0);
+  EXPECT_EQ(count_crossings(broad_phase, alone.rest).total(), 0);
 
   const Surfaces touching(placed(grid(4, 4, 1, 1), {0.01, 1, 0.02}), pyramid(1, 1));
   BroadPhase other(touching);
-  EXPECT_GT(count_crossings(touching, other, touching.rest).collider, 0);
+  EXPECT_GT(count_crossings(other, touching.rest).collider, 0);
 }
 
 }  // namespace

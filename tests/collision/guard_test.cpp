@@ -109,8 +109,8 @@ TEST(Guard, AColliderThatPinchesYieldsAndSaysHowFar) {
   append(jaws, floor_mesh({0, -0.02, 0}, 4));
   Guarded scene(grid(8, 8, 1, 1), jaws);
   const GuardReport report = scene.move_to(scene.shifted(64, 68, {0, -0.2, 0}));
-  EXPECT_GT(report.collider_yield_m, 0.03);
-  EXPECT_LT(report.collider_yield_m, 0.1);
+  EXPECT_NEAR(report.collider_yield_m, 0.09, 0.011);
+  for (int v = 68; v < 72; ++v) EXPECT_EQ(scene.x[v], scene.surfaces.rest[v]);
 }
 
 }  // namespace

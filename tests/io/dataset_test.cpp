@@ -57,7 +57,12 @@ Trajectory moving_run() {
   run.collider_target = {Frame(3, {5, 5, 5})};
   run.collider_triangles = {{2, 0, 1}};
   run.dt = 0.01;
-  run.material = {{"friction", {0.3}}};
+  run.material = {{"friction", {0.3}}, {"density", {0.1, 0.2}}};
+  run.pieces.assign(run.rest.vertices.size(), 0);
+  run.pieces.back() = 1;
+  run.pins = {2};
+  run.attached = {0, 1};
+  run.pin_target = {{Eigen::Vector3f(1, 2, 3)}};
   return run;
 }
 
@@ -95,6 +100,8 @@ TEST_F(Dataset, ReadsBackAllThatItWrote) {
   EXPECT_EQ(back.collider_triangles, run.collider_triangles);
   EXPECT_EQ(back.dt, run.dt);
   EXPECT_EQ(back.material, run.material);
+  EXPECT_EQ(std::tie(back.pieces, back.pins, back.attached, back.pin_target),
+            std::tie(run.pieces, run.pins, run.attached, run.pin_target));
 
   write_trajectory(folder_ / "again.npz", back);
   EXPECT_EQ(contents_of(folder_ / "again.npz"), contents_of(path_));
@@ -137,7 +144,9 @@ TEST_F(Dataset, NamesTheArrayAndTheCause) {
   expect_refusal("collision_vertices", filled({2, 3, 3}, 1), "2 frames, fewer than the 3");
   expect_refusal("collision_target", filled({3, 4, 3}, 1), "not (frames, 3, 3)");
   expect_refusal("dt", filled({}, 0), "positive");
-  expect_refusal("material_friction", filled({2}, 1), "not one number");
+  expect_refusal("material_friction", filled({3}, 1), "not one number");
+  expect_refusal("pins", filled({1}, 99), "vertex 99");
+  expect_refusal("piece", filled({1}, 0), "has shape");
   arrays_.erase("initial");
   EXPECT_THAT([&] { read_with({}); }, FailsWith("run.npz: array 'initial' is missing"));
 }

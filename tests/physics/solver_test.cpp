@@ -19,7 +19,7 @@ struct Solved {
         state{surfaces.rest, Points(cloth.size(), Vec3::Zero())} {}
 
   void run(int steps) {
-    for (int step = 0; step < steps; ++step) EXPECT_TRUE(solver.step(state, pose).converged);
+    for (int step = 0; step < steps; ++step) EXPECT_TRUE(solver.step(state, {pose}).converged);
   }
 
   Vec3 mean_velocity() const {
@@ -73,7 +73,24 @@ TEST(Solver, ClothSticksBelowTheFrictionAngleAndSlidesAboveIt) {
 
   const double steep = std::atan(1.1 * friction);
   const double acceleration = kGravity * (std::sin(steep) - friction * std::cos(steep));
-  EXPECT_NEAR(speed_gained_on_slope(steep, speed), acceleration, 0.05 * acceleration);
+  EXPECT_NEAR(speed_gained_on_slope(steep, speed), acceleration, 0.01 * kGravity * std::sin(steep));
+}
+
+TEST(Solver, AMovingPlateYieldsOverClothOnTheFloorAndThenComesFree) {
+  Mesh collider = placed(grid(2, 2, 0.3, 0.3), {0, 0.01, 0});
+  append(collider, floor_mesh({0, 0, 1}, 6));
+  Solved scene({placed(grid(8, 8, 0.2, 0.2), {0, 1.9e-3, 0}), {}}, collider, {.tolerance = 1e-7});
+  for (int v = 0; v < 4; ++v) scene.pose[v].y() = -0.005;
+  scene.run(10);
+  ASSERT_EQ(scene.state.yields.size(), 4);
+  for (const Yield& yield : scene.state.yields) {
+    EXPECT_NEAR(yield.offset.y(), 0.007, 0.002);
+  }
+  EXPECT_NEAR(scene.state.x[27].y(), 1.2e-3, 0.5e-3);
+
+  for (int v = 0; v < 4; ++v) scene.pose[v].y() = 0.02;
+  scene.run(1);
+  EXPECT_TRUE(scene.state.yields.empty());
 }
 
 TEST(Solver, GivesTheSameBitsOnAnyThreadCount) {

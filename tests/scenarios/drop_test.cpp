@@ -1,9 +1,8 @@
-#include "muslin/scenarios/drop.hpp"
-
 #include <map>
 
 #include "muslin/scenarios/props/kinds.hpp"
 #include "muslin/scenarios/props/props.hpp"
+#include "muslin/scenarios/scenario.hpp"
 #include "muslin/scenarios/sheets.hpp"
 #include "support/files.hpp"
 
@@ -94,12 +93,17 @@ TEST(Sheets, EveryTilingCoversTheRectangleWithWellShapedTriangles) {
   EXPECT_THAT([&] { sheet(1, 1, 3, Tiling::kGrid, random); }, FailsWith("not 3"));
 }
 
+Trajectory drop_scene(uint64_t seed, uint64_t index, int vertices) {
+  Random random(seed, index);
+  return kDrop.scene({vertices}, random);
+}
+
 // The sheet's plane separates it from the prop, which shows that they do not touch without any collision code.
 TEST(DropScene, SheetStartsClearOfPropAndFloor) {
   int level = 0;
   for (int index = 0; index < 300; ++index) {
     SCOPED_TRACE(index);
-    const Trajectory scene = index == 0 ? demo_drop_scene(100) : drop_scene(4, index, 100);
+    const Trajectory scene = index == 0 ? kDrop.demo() : drop_scene(4, index, 100);
     const Points cloth = to_points(scene.cloth[0]);
     ASSERT_EQ(cloth, scene.rest.vertices);
     const Vec3 normal = area_normal(cloth, scene.rest.triangles[0]).normalized();
@@ -126,7 +130,7 @@ TEST(DropScene, IsTheSameSceneAtAnyResolution) {
 }
 
 TEST(DropScene, DemoIsASixtyBySixtySheet) {
-  const Mesh cloth = demo_drop_scene(3600).rest;
+  const Mesh cloth = kDrop.demo().rest;
   ASSERT_EQ(cloth.vertices.size(), 3600);
   EXPECT_NEAR((cloth.vertices[59] - cloth.vertices[0]).norm(), 1.5, 1e-6);
 }

@@ -28,7 +28,7 @@ TEST(Simulate, BothEnginesDrapeAlikeAndComeToRest) {
     ASSERT_EQ(frames.size(), 120);
     EXPECT_EQ(run.report.step_ms.size(), 119);
     EXPECT_EQ(run.report.total_crossings(), 0);
-    EXPECT_LT(Cloth(scene.rest, {}).mean_strain(to_points(frames.back())), 0.01);
+    EXPECT_LT(Cloth(scene.rest, Material()).mean_strain(to_points(frames.back())), 0.01);
     EXPECT_LT(mean_distance(frames[118], frames[119]), 1e-4);
     EXPECT_LT(bounds(to_points(frames.back())).min().y(), 0.005);
     ends.push_back(frames.back());
@@ -63,9 +63,9 @@ TEST(Simulator, RefusesABadPoseAndKeepsItsState) {
   Simulator simulator(scene);
   const Points before = simulator.state().x;
   Points pose = to_points(scene.collider[0]);
-  EXPECT_THAT([&] { simulator.step(std::span(pose).first(2)); }, FailsWith("has 2 vertices"));
+  EXPECT_THAT([&] { simulator.step({std::span(pose).first(2)}); }, FailsWith("has 2 vertices"));
   pose[1].y() = std::nan("");
-  EXPECT_THAT([&] { simulator.step(pose); }, FailsWith("NaN"));
+  EXPECT_THAT([&] { simulator.step({pose}); }, FailsWith("NaN"));
   EXPECT_EQ(simulator.state().x, before);
 }
 

@@ -32,7 +32,9 @@ void print_summary(const Run& run) {
   fmt::print(stderr, "{} frames of {} vertices, {:.1f} ms a step, {} crossings\n", run.trajectory.cloth.size(),
              run.trajectory.rest.vertices.size(), report.mean_step_ms(), report.total_crossings());
   if (const UntangleReport& start = report.start; start.found.total() > 0) {
-    fmt::print(stderr, "the cloth started through itself in {} places and the collider in {}; freeing it moved {} vertices by up to {:.3g} m\n",
+    fmt::print(stderr,
+               "the cloth started through itself in {} places and the collider in {}; freeing it moved {} vertices by "
+               "up to {:.3g} m\n",
                start.found.self, start.found.collider, start.moved_vertices, start.farthest_move_m);
   }
   print_yielding("the collider pinched the cloth, and", report.collider_yield);

@@ -48,18 +48,22 @@ struct GenerateCommand {
     job.scenario = find_scenario(scenario);
     job.material = parse_material_range(material);
     if (!meshes.empty()) job.meshes = own_meshes(meshes, *job.scenario);
-    if (job.vertices && !job.meshes.empty() && job.scenario != &kDrop) throw Error("--vertices does not apply to your own garments");
+    if (job.vertices && !job.meshes.empty() && job.scenario != &kDrop)
+      throw Error("--vertices does not apply to your own garments");
     if (job.vertices && (*job.vertices < job.scenario->fewest_vertices)) {
-      throw Error("--vertices is {}; the {} scenario needs at least {}", *job.vertices, scenario, job.scenario->fewest_vertices);
+      throw Error("--vertices is {}; the {} scenario needs at least {}", *job.vertices, scenario,
+                  job.scenario->fewest_vertices);
     }
 
     Pacer pacer;
-    const GenerationReport report = generate(job, directory,
-        {.on_run = [](const std::string& news) { fmt::print(stderr, "{}\n", news); },
-         .on_frame = [&](double share) { pacer(fmt::format("{:.0f}% done", 100 * share), share); }});
+    const GenerationReport report =
+        generate(job, directory,
+                 {.on_run = [](const std::string& news) { fmt::print(stderr, "{}\n", news); },
+                  .on_frame = [&](double share) { pacer(fmt::format("{:.0f}% done", 100 * share), share); }});
     fmt::print(stderr, "{} runs were made, and {} scenes rejected\n", report.kept, report.rejected);
     if (report.failed > 0) {
-      throw Error("{} runs were given up; {} has the reasons", report.failed, (fs::path(directory) / job.scenario->folder / "rejected").string());
+      throw Error("{} runs were given up; {} has the reasons", report.failed,
+                  (fs::path(directory) / job.scenario->folder / "rejected").string());
     }
   }
 };
@@ -69,7 +73,9 @@ struct GenerateCommand {
 void add_generate(CLI::App& app) {
   const auto state = std::make_shared<GenerateCommand>();
   CLI::App& command = *app.add_subcommand("generate", "Make ground truth with the reference engine");
-  command.add_option("scenario", state->scenario, "A sheet falls on a prop, a mannequin wears a garment, or a gripper lifts one")
+  command
+      .add_option("scenario", state->scenario,
+                  "A sheet falls on a prop, a mannequin wears a garment, or a gripper lifts one")
       ->required()
       ->check(CLI::IsMember({"drop", "garment", "grasp"}));
   command.add_option("--count", state->job.count, "Runs in the whole dataset")
@@ -82,7 +88,8 @@ void add_generate(CLI::App& app) {
   command.add_option("--frames", state->job.frames, "The first included")
       ->check(CLI::Range(1, kMostFrames))
       ->capture_default_str();
-  command.add_option("--meshes", state->meshes, "A folder of your own OBJ props, for drop, or garments")->check(CLI::ExistingDirectory);
+  command.add_option("--meshes", state->meshes, "A folder of your own OBJ props, for drop, or garments")
+      ->check(CLI::ExistingDirectory);
   command.add_option("--material", state->material, "As for simulate, or with ranges, such as friction=0.2:0.8");
   command.add_option("--shard", state->shard, "I/N: make every Nth run, starting at I");
   add_threads(command);

@@ -19,7 +19,8 @@ void apply(std::string item, MaterialRange& range) {
   std::getline(words, name, '=') >> low;
   double high = low;
   if (!words.eof() && words.get() == ':') words >> high;
-  if (words.fail() || !words.eof() || high < low) throw Error("'{}' is not paper, gipc, FIELD=VALUE or FIELD=LOW:HIGH", item);
+  if (words.fail() || !words.eof() || high < low)
+    throw Error("'{}' is not paper, gipc, FIELD=VALUE or FIELD=LOW:HIGH", item);
   range.low.set(name, low);
   range.high.set(name, high);
 }

@@ -19,8 +19,8 @@ class Outputs {
   // Throws if writing would replace this file.
   void spare(const std::filesystem::path& input) const;
 
-  // Runs work on this input, and names the input in its errors. If the cloth cannot be untangled, NAME.tangle.obj, beside
-  // the first output, shows where.
+  // Runs work on this input, and names the input in its errors. If the cloth cannot be untangled, NAME.tangle.obj,
+  // beside the first output, shows where.
   Run attempt(const std::string& input, const std::function<Run()>& work) const;
 
   // `truth` is the recorded run, if there is one to set beside ours.

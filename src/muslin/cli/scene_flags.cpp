@@ -21,7 +21,8 @@ std::vector<int> chosen_vertices(const char* flag, const std::vector<std::string
     const size_t before = chosen.size();
     if (std::smatch parts; std::regex_match(choice, parts, kRange)) {
       const int last = std::stoi(parts[parts[2].matched ? 2 : 1]);
-      if (last >= std::ssize(cloth)) throw Error("{} {}: the cloth has {} vertices, counted from 0", flag, choice, cloth.size());
+      if (last >= std::ssize(cloth))
+        throw Error("{} {}: the cloth has {} vertices, counted from 0", flag, choice, cloth.size());
       for (int v = std::stoi(parts[1]); v <= last; ++v) chosen.push_back(v);
     } else if (std::regex_match(choice, parts, kBound)) {
       const int axis = parts.str(1)[0] - 'x';
@@ -43,7 +44,9 @@ Trajectory named_scene(const std::string& name) {
   if (const Scenario* scenario = find_scenario(name)) return scenario->demo();
   if (extension_of(name) == ".npz") return read_trajectory(name);
   if (name.empty()) throw Error("name a scene, or give a mesh with --cloth");
-  throw Error("{}: a scene is an .npz file, a folder or .txt list of them, drop, garment or grasp; give a mesh with --cloth", name);
+  throw Error(
+      "{}: a scene is an .npz file, a folder or .txt list of them, drop, garment or grasp; give a mesh with --cloth",
+      name);
 }
 
 }  // namespace
@@ -55,12 +58,16 @@ void SceneFlags::add_to(CLI::App& command, CLI::Option* named_scene) {
   auto* cloth = repeatable("--cloth", cloths_, "An OBJ mesh, in metres with Y up; repeat it for more pieces");
   cloth->excludes(named_scene);
   repeatable("--rest", rests_, "The rest shape, if the cloth does not start in it; one for each --cloth")->needs(cloth);
-  command.add_option("--collider", collider_, "An OBJ mesh that stands still, or an .npz that animates one")->needs(cloth);
+  command.add_option("--collider", collider_, "An OBJ mesh that stands still, or an .npz that animates one")
+      ->needs(cloth);
   command.add_flag("--drop", placement_.drop, "Lift the cloth above the collider")->needs(cloth);
-  command.add_option("--floor", placement_.floor, "Add a floor at this height")->needs(cloth)->check(CLI::Range(-1e6, 1e6));
+  command.add_option("--floor", placement_.floor, "Add a floor at this height")
+      ->needs(cloth)
+      ->check(CLI::Range(-1e6, 1e6));
   repeatable("--pin", pins_, "Vertices that stay put, such as 0,10-19 or 'y>1.2'")->delimiter(',')->needs(cloth);
   repeatable("--attach", attached_, "Vertices that follow the collider, likewise")->delimiter(',')->needs(cloth);
-  repeatable("--material", materials_, "paper, gipc, or changes such as friction=0.2,density=0.1; one, or one for each piece");
+  repeatable("--material", materials_,
+             "paper, gipc, or changes such as friction=0.2,density=0.1; one, or one for each piece");
 }
 
 std::string SceneFlags::name() const { return fmt::format("{}", fmt::join(cloths_, " and ")); }

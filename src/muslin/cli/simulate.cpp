@@ -33,7 +33,8 @@ struct SimulateCommand {
     const size_t recorded = blaming(name, [&] { return recorded_frames(scene); });
     const size_t count = frames ? *frames : recorded > 1 ? recorded : kDefaultFrames;
     scene = resampled(std::move(scene), std::max<size_t>(count, kDefaultFrames));
-    const Run result = destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
+    const Run result =
+        destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
     destinations.write(result, scene.cloth.size() > 1 ? &scene : nullptr);
     print_summary(result);
     return result.report;
@@ -84,8 +85,9 @@ struct SimulateCommand {
 void add_simulate(CLI::App& app) {
   const auto state = std::make_shared<SimulateCommand>();
   CLI::App& command = *app.add_subcommand("simulate", "Step a cloth against a collider");
-  auto* scene = command.add_option("scene", state->scenes,
-                                   "Dataset .npz files, folders or .txt lists of them, or drop, garment or grasp for a built-in scene");
+  auto* scene = command.add_option(
+      "scene", state->scenes,
+      "Dataset .npz files, folders or .txt lists of them, or drop, garment or grasp for a built-in scene");
   state->scene_flags.add_to(command, scene);
   command
       .add_option("-o,--output", state->outputs,

@@ -131,7 +131,8 @@ std::vector<Pair> BroadPhase::pairs_around(std::span<const int> vertices, std::s
   return collect(search(margin, true));
 }
 
-std::vector<Pair> BroadPhase::pairs_holding(std::span<const int> vertices, std::span<const Vec3> start, std::span<const Vec3> end, double margin) {
+std::vector<Pair> BroadPhase::pairs_holding(std::span<const int> vertices, std::span<const Vec3> start,
+                                            std::span<const Vec3> end, double margin) {
   follow(start, end);
   return pairs_around(vertices, start, end, margin);
 }

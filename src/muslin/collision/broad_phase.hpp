@@ -26,7 +26,8 @@ class BroadPhase {
                                  double margin);
 
   // The same, whatever has changed.
-  std::vector<Pair> pairs_holding(std::span<const int> vertices, std::span<const Vec3> start, std::span<const Vec3> end, double margin);
+  std::vector<Pair> pairs_holding(std::span<const int> vertices, std::span<const Vec3> start, std::span<const Vec3> end,
+                                  double margin);
 
   // Shows `visit` every edge and face that touch, and few others, a handful at a time and from several threads, until
   // it returns false. They are the cloth's own, or else those between it and the collider.

@@ -18,7 +18,7 @@ constexpr size_t kFloodPairsPerVertex = 64;
 constexpr int kMaxFloodHalvings = 12;
 constexpr double kFarthestCoordinate = 1e9;  // products of larger ones overflow the broad phase's floats
 
-constexpr double kLeastMobility = 0.1;       // below this a contact is all but at a pin, and would fling its free corners
+constexpr double kLeastMobility = 0.1;  // below this a contact is all but at a pin, and would fling its free corners
 
 // A moving collider's path is halved until it gets through or a leg is this many cloth edges long.
 constexpr double kShortestLegPerEdge = 0.25;
@@ -29,17 +29,20 @@ struct Pushes {
   std::vector<double> unmet;  // how hard each contact still pushed in the last sweeps; empty if they settled
 };
 
-// Moves the cloth as little as each contact needs, in turn.
+// Moves the cloth as little as each contact needs, in turn. A contact takes back its push once others have made it
+// needless, and so what yields ends no farther off than it must.
 Pushes project(const std::vector<Contact>& contacts, std::span<const double> inverse_masses, Points& x) {
   Pushes pushes{{}, std::vector<double>(contacts.size(), 0)};
   std::vector<uint8_t> pushed(contacts.size(), 0);
+  std::vector<double> totals(contacts.size(), 0);
   for (int sweep = 0; sweep < kSweepsPerPass && !pushes.unmet.empty(); ++sweep) {
     bool settled = true;
     for (size_t c = 0; c < contacts.size(); ++c) {
       const Contact& contact = contacts[c];
       const double shortfall = contact.gap - contact.normal.dot(contact.offset(x));
-      if (shortfall < 0.25 * contact.gap) continue;
-      const double push = shortfall / contact.mobility(inverse_masses);
+      if (shortfall < 0.25 * contact.gap && (totals[c] == 0 || shortfall > -contact.gap)) continue;
+      const double push = std::max(-totals[c], shortfall / contact.mobility(inverse_masses));
+      totals[c] += push;
       contact.apply(contact.normal * push, inverse_masses, x);
       pushed[c] = 1;
       if (sweep >= kSweepsPerPass / 2) pushes.unmet[c] += push;
@@ -48,7 +51,8 @@ Pushes project(const std::vector<Contact>& contacts, std::span<const double> inv
     if (settled) pushes.unmet.clear();
   }
   for (size_t c = 0; c < contacts.size(); ++c) {
-    if (pushed[c] != 0) pushes.moved.insert(pushes.moved.end(), contacts[c].vertices.begin(), contacts[c].vertices.end());
+    if (pushed[c] != 0)
+      pushes.moved.insert(pushes.moved.end(), contacts[c].vertices.begin(), contacts[c].vertices.end());
   }
   return pushes;
 }

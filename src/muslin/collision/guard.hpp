@@ -17,7 +17,8 @@ struct GuardReport {
 //
 // Pairs that would meet are pushed apart, which leaves their sliding and all other cloth alone. What that cannot settle
 // moves in rigid groups, which always succeeds. A moving collider pushes the cloth, in as many legs as that takes, and
-// yields only where it pinches; a part of it that stands still never does. Pins yield only when they must. No pair that moves ends nearer than float32 can tell apart.
+// yields only where it pinches; a part of it that stands still never does. Pins yield only when they must. No pair that
+// moves ends nearer than float32 can tell apart.
 class Guard {
  public:
   Guard(const Surfaces& surfaces, BroadPhase& broad_phase, std::span<const int> pins = {});

@@ -20,9 +20,9 @@ class ImpactZones {
  private:
   struct Zone {
     std::vector<int> members;  // empty for a lone vertex, and once merged into another
-    Vec3 move;  // the mean over the members of the highest rank
-    int leaders;  // how many those are
-    int rank;   // 0 for cloth, 1 for a collider that moves, 2 for one that stands
+    Vec3 move;                 // the mean over the members of the highest rank
+    int leaders;               // how many those are
+    int rank;                  // 0 for cloth, 1 for a collider that moves, 2 for one that stands
     bool grown = false;
   };
 

@@ -164,13 +164,15 @@ void read_materials(const DatasetFile& file, Trajectory& run) {
     file.checked_shape("piece", {vertices});
     run.pieces = file.archive().read<int32_t>("piece");
     const auto [least, most] = std::ranges::minmax(run.pieces);
-    if (least < 0 || most >= vertices) file.fail("piece", fmt::format("runs from {} to {}; number the pieces from 0", least, most));
+    if (least < 0 || most >= vertices)
+      file.fail("piece", fmt::format("runs from {} to {}; number the pieces from 0", least, most));
   }
   for (const std::string& array : file.archive().names()) {
     if (!array.starts_with(kMaterialPrefix)) continue;
     const auto count = static_cast<size_t>(element_count(file.archive().shape(array)).value_or(0));
     if (count != 1 && count != run.piece_count()) {
-      file.fail(array, fmt::format("has {} values, not one number, or one for each of {} pieces", count, run.piece_count()));
+      file.fail(array,
+                fmt::format("has {} values, not one number, or one for each of {} pieces", count, run.piece_count()));
     }
     run.material[array.substr(kMaterialPrefix.size())] = file.finite_values<double>(array);
   }

@@ -78,11 +78,13 @@ void write_trajectory(const std::filesystem::path& path, const Trajectory& run) 
     arrays.push_back(
         frame_array("collision_target", collider_shape, [&](size_t t) { return run.commanded_collider_at(t); }));
   }
-  for (const auto& [name, list] : {std::pair("pins", &run.pins), {"attached_pins", &run.attached}, {"piece", &run.pieces}}) {
+  for (const auto& [name, list] :
+       {std::pair("pins", &run.pins), {"attached_pins", &run.attached}, {"piece", &run.pieces}}) {
     if (!list->empty()) arrays.push_back(whole_array(name, "<i4", {std::ssize(*list)}, raw_bytes(*list)));
   }
   if (!run.pin_target.empty()) {
-    arrays.push_back(frame_array("pin_target", {frames, std::ssize(run.pins), 3}, [&](size_t t) { return held_at(run.pin_target, t); }));
+    arrays.push_back(frame_array("pin_target", {frames, std::ssize(run.pins), 3},
+                                 [&](size_t t) { return held_at(run.pin_target, t); }));
   }
   for (const auto& [name, value] : run.material) {
     arrays.push_back(number_array(std::string(kMaterialPrefix) + name, value));

@@ -11,6 +11,8 @@ inline std::string json_text(const nlohmann::json& json) {
   return json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
-inline void write_json(const std::filesystem::path& path, const nlohmann::json& json) { write_file(path, json_text(json)); }
+inline void write_json(const std::filesystem::path& path, const nlohmann::json& json) {
+  write_file(path, json_text(json));
+}
 
 }  // namespace muslin

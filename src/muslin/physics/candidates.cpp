@@ -9,7 +9,7 @@ namespace muslin {
 namespace {
 
 constexpr size_t kPairsPerRun = 512;
-constexpr double kSlack = 0.25;  // of the reach: how far a vertex may go from its anchor
+constexpr double kSlack = 0.25;     // of the reach: how far a vertex may go from its anchor
 constexpr double kKeptShare = 0.2;  // of a pair's gap, in one move
 constexpr double kReachPerSkin = 4;
 
@@ -36,7 +36,8 @@ void Candidates::reset(std::span<const Vec3> x, double skin, double stiffness) {
   anchors_.assign(x.begin(), x.end());
   stiffness_.assign(surfaces_.cloth_vertices, stiffness);
   barriers_.clear();
-  const std::vector<Pair> pairs = broad_phase_.pairs(x, x, std::max(reach_, kReachPerSkin * skin) + 2 * kSlack * reach_);
+  const std::vector<Pair> pairs =
+      broad_phase_.pairs(x, x, std::max(reach_, kReachPerSkin * skin) + 2 * kSlack * reach_);
   skin_ = skin;
   for (const Pair& pair : pairs) skin_ = std::min(skin_, 0.9 * closest_points(pair, x).distance());
   add(pairs);
@@ -80,10 +81,12 @@ double Candidates::clear_fraction(std::span<const Vec3> x, std::span<const Vec3>
     // The gap cannot close by more than the corners move against each other.
     double closing = 0;
     for (int a = 0; a < first_size(barrier.kind); ++a) {
-      for (int b = first_size(barrier.kind); b < 4; ++b) closing = std::max(closing, (to[a] - from[a] - to[b] + from[b]).squaredNorm());
+      for (int b = first_size(barrier.kind); b < 4; ++b)
+        closing = std::max(closing, (to[a] - from[a] - to[b] + from[b]).squaredNorm());
     }
     if (distance - std::sqrt(closing) > skin_ + 1.5 * kept) return;
-    if (const auto impact = first_impact(barrier.kind, from, to, {skin_ + kept, skin_ + 1.5 * kept})) list.push_back(impact->time);
+    if (const auto impact = first_impact(barrier.kind, from, to, {skin_ + kept, skin_ + 1.5 * kept}))
+      list.push_back(impact->time);
   });
   return times.empty() ? 1 : std::ranges::min(times);
 }

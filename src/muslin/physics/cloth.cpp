@@ -11,8 +11,9 @@ void require_areas(const Mesh& rest) {
   if (rest.triangles.empty()) throw Error("the cloth has no faces");
   for (const Triangle& t : rest.triangles) {
     if (!is_degenerate(rest.vertices, t)) continue;
-    throw Error("cloth triangle {} (vertices {}, {} and {}, counted from 0) has no area; remove it or merge its vertices",
-                &t - rest.triangles.data(), t[0], t[1], t[2]);
+    throw Error(
+        "cloth triangle {} (vertices {}, {} and {}, counted from 0) has no area; remove it or merge its vertices",
+        &t - rest.triangles.data(), t[0], t[1], t[2]);
   }
 }
 

@@ -32,8 +32,9 @@ struct Cloth {
   Adjacency adjacency;
   std::vector<Membrane> faces;
   std::vector<Bending> folds;
-  std::vector<double> masses;          // kg
-  std::vector<double> inverse_masses;  // zero for a vertex that forces do not move: a pin, or one that belongs to no face
+  std::vector<double> masses;  // kg
+  std::vector<double>
+      inverse_masses;  // zero for a vertex that forces do not move: a pin, or one that belongs to no face
   std::vector<double> frictions;
   double mean_mass = 0;
 };

@@ -18,14 +18,22 @@ Points commanded(const Cloth& cloth, const State& state, const Targets& targets)
   return x;
 }
 
-Points eased(const State& state, Points commanded) {
+Points holding_back(const State& state, Points commanded) {
   for (const auto& [v, offset] : state.yields) {
     const Vec3 outward = offset.normalized();
     // A target that is coming back takes up the yield by itself.
     const double left = std::min(offset.norm(), outward.dot(state.x[v] - commanded[v]));
-    commanded[v] += outward * std::max(0.0, (1 - kRecoveredShare) * left - kLeastRecovery);
+    commanded[v] += outward * std::max(0.0, left);
   }
   return commanded;
+}
+
+void press_on(const State& state, std::span<const Vec3> commanded, Points& x) {
+  for (const Yield& yield : state.yields) {
+    const Vec3 left = x[yield.vertex] - commanded[yield.vertex];
+    x[yield.vertex] = commanded[yield.vertex] +
+                      left.normalized() * std::max(0.0, (1 - kRecoveredShare) * left.norm() - kLeastRecovery);
+  }
 }
 
 Points coast(const Cloth& cloth, const State& state, Points x, double dt, const Vec3& acceleration) {

@@ -16,8 +16,12 @@ struct Targets {
 // The state's positions, with every driven vertex at its target.
 Points commanded(const Cloth& cloth, const State& state, const Targets& targets);
 
-// The same, but vertices that have yielded make up only part of the way, since what stopped them is likely still there.
-Points eased(const State& state, Points commanded);
+// The same, but vertices that have yielded stay as far off, since what stopped them is likely still there. Relaxing
+// sees them so, and finds room for the cloth.
+Points holding_back(const State& state, Points commanded);
+
+// Moves those vertices a part of the way to their targets, for the guard to stop where it must.
+void press_on(const State& state, std::span<const Vec3> commanded, Points& x);
 
 // Moves the cloth of `x` to where it would be after one step if `acceleration` alone acted on it.
 Points coast(const Cloth& cloth, const State& state, Points x, double dt, const Vec3& acceleration);

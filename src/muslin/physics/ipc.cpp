@@ -9,7 +9,7 @@ namespace muslin {
 namespace {
 
 constexpr size_t kPairsPerRun = 512;
-constexpr double kCrushedShare = 0.1;        // of its reach: a pair this near, and closing, gets a stiffer barrier
+constexpr double kCrushedShare = 0.1;  // of its reach: a pair this near, and closing, gets a stiffer barrier
 constexpr double kMostStiffening = 1e4;
 constexpr double kRoughTolerance = 4;  // times the final one
 constexpr double kDetourBelow = 0.3;   // of a move: when no more is clear, the guard's way round is tried too
@@ -40,31 +40,34 @@ IpcSolver::IpcSolver(const Cloth& cloth, const Surfaces& surfaces, const World& 
       guard_(surfaces, broad_phase_, cloth.pins),
       relaxer_(cloth, surfaces, world, broad_phase_),
       candidates_(surfaces, broad_phase_, world.contact_reach),
-      system_(cloth),
+      system_(cloth, world.dt),
       least_stiffness_(kBarrierPerInertia * cloth.mean_mass / (world.dt * world.dt)) {}
 
 // From the last frame, Newton would meet new contacts one move at a time, and friction would start out stuck. Cloth
 // that moves smoothly is best left to coast; otherwise relaxing comes nearer.
-Points IpcSolver::first_guess(const State& state, const Potential& potential, StepReport& report) {
+Points IpcSolver::first_guess(const State& state, std::span<const Vec3> goal, const Potential& potential,
+                              StepReport& report) {
   Points relaxed = potential.coasted;
   relaxer_.begin(state, relaxed);
   for (int round = 0; round < kGuessRounds; ++round) {
     if (round > 0) relaxer_.look_toward(relaxed);
     relaxer_.relax(relaxed, kGuessIterations);
   }
+  press_on(state, goal, relaxed);
   report.guard = guard_(state.x, relaxed, state.yields);
   const double relaxed_energy = potential.value_of_cloth(relaxed);
 
   Points coasted = coast(cloth_, state, potential.coasted, world_.dt, Vec3::Zero());
   if (potential.value_of_cloth(coasted) > relaxed_energy) return relaxed;
+  press_on(state, goal, coasted);
   const GuardReport guarded = guard_(state.x, coasted, state.yields);
   if (potential.value_of_cloth(coasted) > relaxed_energy) return relaxed;
   report.guard = guarded;
   return coasted;
 }
 
-std::vector<Friction> IpcSolver::frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x, const std::vector<Barrier>& barriers,
-                                              std::span<const Vec3> start) const {
+std::vector<Friction> IpcSolver::frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x,
+                                              const std::vector<Barrier>& barriers, std::span<const Vec3> start) const {
   return parallel_collect<Friction>(barriers.size(), kPairsPerRun, [&](size_t i, std::vector<Friction>& list) {
     const Closest closest = closest_points(barriers[i], x);
     const double limit = cloth_.friction_at(barriers[i].vertices) * barriers[i].balanced_force(earlier, x, closest);
@@ -73,14 +76,18 @@ std::vector<Friction> IpcSolver::frictions_at(std::span<const Vec3> earlier, std
 }
 
 void IpcSolver::stiffen_crushed(Potential& potential, std::span<const Vec3> x) {
-  const auto crushed = parallel_collect<std::pair<int, double>>(potential.barriers.size(), kPairsPerRun, [&](size_t i, auto& list) {
-    const Barrier& barrier = potential.barriers[i];
-    const double distance = closest_points(barrier, x).distance();
-    if (distance - barrier.skin > kCrushedShare * barrier.reach || distance >= closest_points(barrier, before_move_).distance()) return;
-    for (const int v : barrier.vertices) {
-      if (surfaces_.is_cloth(v)) list.emplace_back(v, std::min(2 * barrier.stiffness, kMostStiffening * least_stiffness_));
-    }
-  });
+  const auto crushed =
+      parallel_collect<std::pair<int, double>>(potential.barriers.size(), kPairsPerRun, [&](size_t i, auto& list) {
+        const Barrier& barrier = potential.barriers[i];
+        const double distance = closest_points(barrier, x).distance();
+        if (distance - barrier.skin > kCrushedShare * barrier.reach ||
+            distance >= closest_points(barrier, before_move_).distance())
+          return;
+        for (const int v : barrier.vertices) {
+          if (surfaces_.is_cloth(v))
+            list.emplace_back(v, std::min(2 * barrier.stiffness, kMostStiffening * least_stiffness_));
+        }
+      });
   if (crushed.empty()) return;
   candidates_.stiffen(crushed);
   potential.barriers = candidates_.acting(x);
@@ -135,7 +142,8 @@ bool IpcSolver::take_detour(Potential& potential, Points detour, Points& x) {
 }
 
 // Moves `x` as far along the direction as is clear and lowers the energy. Returns whether it moved at all.
-bool IpcSolver::search_line(Potential& potential, std::span<const Vec3> direction, double longest, Points& x, StepReport& report) {
+bool IpcSolver::search_line(Potential& potential, std::span<const Vec3> direction, double longest, Points& x,
+                            StepReport& report) {
   before_move_ = x;
   const auto move_by = [&](double fraction) {
     for (size_t v = 0; v < x.size(); ++v) x[v] = before_move_[v] + fraction * direction[v];
@@ -184,8 +192,8 @@ StepReport IpcSolver::step(State& state, const Targets& targets) {
   StepReport report;
   watch_.lap();
   const Points goal = commanded(cloth_, state, targets);
-  Potential potential{cloth_, world_.dt, coast(cloth_, state, eased(state, goal), world_.dt, world_.gravity)};
-  Points x = first_guess(state, potential, report);
+  Potential potential{cloth_, world_.dt, coast(cloth_, state, holding_back(state, goal), world_.dt, world_.gravity)};
+  Points x = first_guess(state, goal, potential, report);
   report.stage_ms["first guess"] += watch_.lap();
 
   // Friction is lagged twice: from the last frame, and then from a rough solution, which knows of this step's impacts.

@@ -18,14 +18,15 @@ class IpcSolver {
   StepReport step(State& state, const Targets& targets);
 
  private:
-  Points first_guess(const State& state, const Potential& potential, StepReport& report);
-  std::vector<Friction> frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x, const std::vector<Barrier>& barriers,
-                                     std::span<const Vec3> start) const;
+  Points first_guess(const State& state, std::span<const Vec3> goal, const Potential& potential, StepReport& report);
+  std::vector<Friction> frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x,
+                                     const std::vector<Barrier>& barriers, std::span<const Vec3> start) const;
   void stiffen_crushed(Potential& potential, std::span<const Vec3> x);
   void yield_to_pinches(Potential& potential, std::span<const Vec3> x, std::span<const Vec3> goal);
   void measure(Potential& potential, std::span<const Vec3> x);
   bool take_detour(Potential& potential, Points detour, Points& x);
-  bool search_line(Potential& potential, std::span<const Vec3> direction, double longest, Points& x, StepReport& report);
+  bool search_line(Potential& potential, std::span<const Vec3> direction, double longest, Points& x,
+                   StepReport& report);
   bool minimise(Potential& potential, Points& x, double tolerance, StepReport& report);
 
   const Cloth& cloth_;
@@ -41,7 +42,7 @@ class IpcSolver {
 
   // These last for one step.
   Stopwatch watch_;
-  Points before_move_;  // Newton's last
+  Points before_move_;                    // Newton's last
   double cloth_energy_ = 0, energy_ = 0;  // J, where it ended: the cloth's own, and all
 };
 

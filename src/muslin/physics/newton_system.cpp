@@ -11,12 +11,36 @@ namespace {
 
 constexpr size_t kTermsPerRun = 512;
 constexpr double kMostPatternSlack = 1.8;
+constexpr double kMostTradedBending = 200;  // over inertia; the gradient steps grow as its square root
 constexpr int kMaxGradientSteps = 50;
 constexpr double kGradientTolerance = 0.03;  // of the first residual, in the factored matrix's norm
 
-template <class Term>
-double total(const std::vector<Term>& terms, std::span<const Vec3> x) {
-  return parallel_sum(terms.size(), kTermsPerRun, [&](size_t t) { return terms[t].value(x); });
+std::vector<Edge> sorted_set(std::vector<Edge> edges) {
+  std::ranges::sort(edges);
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  return edges;
+}
+
+std::vector<Edge> united(const std::vector<Edge>& a, const std::vector<Edge>& b) {
+  std::vector<Edge> both;
+  std::ranges::set_union(a, b, std::back_inserter(both));
+  return both;
+}
+
+std::vector<Edge> far_corners(const Cloth& cloth) {
+  std::vector<Edge> edges;
+  for (const Bending& fold : cloth.folds) {
+    const auto [low, high] = std::minmax(fold.vertices[2], fold.vertices[3]);
+    edges.push_back({low, high});
+  }
+  return sorted_set(std::move(edges));
+}
+
+// The hinges' stiffness at their far corners, over the cloth's m / dt^2.
+double bending_over_inertia(const Cloth& cloth, double dt) {
+  double stiffness = 0;
+  for (const Bending& fold : cloth.folds) stiffness += fold.derivatives(cloth.rest.vertices).hessian(2, 2).trace();
+  return stiffness * dt * dt / (cloth.mean_mass * cloth.size());
 }
 
 std::vector<int> rows_of(const Cloth& cloth) {
@@ -31,20 +55,9 @@ Eigen::Map<Eigen::VectorXd> flat(Points& points) {
 
 }  // namespace
 
-double Potential::value_of_cloth(std::span<const Vec3> x) const {
-  double inertia = 0;
-  for (int v = 0; v < cloth.size(); ++v) inertia += cloth.masses[v] * (x[v] - coasted[v]).squaredNorm();
-  return inertia / (2 * dt * dt) + total(cloth.faces, x) + total(cloth.folds, x);
-}
-
-double Potential::value_of_contacts(std::span<const Vec3> x) const {
-  double stretch = 0;
-  for (const Tether& tether : tethers) stretch += (x[tether.vertex] - tether.target).squaredNorm();
-  return kYieldStiffness / 2 * stretch + total(barriers, x) + total(frictions, x);
-}
-
 template <class Term>
-NewtonSystem::Incidence::Incidence(std::span<const int> row_of, size_t rows, const std::vector<Term>& terms) : offsets(rows + 2, 0) {
+NewtonSystem::Incidence::Incidence(std::span<const int> row_of, size_t rows, const std::vector<Term>& terms)
+    : offsets(rows + 2, 0) {
   for (const Term& term : terms) {
     for (const int v : term.vertices) {
       if (row_of[v] >= 0) ++offsets[row_of[v] + 2];
@@ -60,12 +73,14 @@ NewtonSystem::Incidence::Incidence(std::span<const int> row_of, size_t rows, con
   }
 }
 
-NewtonSystem::NewtonSystem(const Cloth& cloth)
+NewtonSystem::NewtonSystem(const Cloth& cloth, double dt)
     : cloth_(cloth),
+      trades_(bending_over_inertia(cloth, dt) < kMostTradedBending),
+      fixed_couplings_(trades_ ? cloth.edges : united(far_corners(cloth), cloth.edges)),
       row_of_(rows_of(cloth)),
       of_faces_(row_of_, cloth.size(), cloth.faces),
       of_folds_(row_of_, cloth.size(), cloth.folds),
-      matrix_(cloth.size(), cloth.edges),
+      matrix_(cloth.size(), fixed_couplings_),
       cholesky_(matrix_) {}
 
 void NewtonSystem::number_rows(const Potential& potential, size_t vertices) {
@@ -94,18 +109,13 @@ void NewtonSystem::fit_pattern(const Potential& potential) {
   for (const Barrier& barrier : potential.barriers) couple(barrier.vertices);
   for (const Friction& friction : potential.frictions) couple(friction.vertices);
   if (fits) return;
-  const auto unite = [](const std::vector<Edge>& a, const std::vector<Edge>& b) {
-    std::vector<Edge> both;
-    std::ranges::set_union(a, b, std::back_inserter(both));
-    return both;
-  };
-  std::ranges::sort(couplings);
-  couplings.erase(std::unique(couplings.begin(), couplings.end()), couplings.end());
+  couplings = sorted_set(std::move(couplings));
   // Contacts come and go from move to move, so those that have gone keep their place while they are few.
-  std::vector<Edge> with_earlier = matrix_.rows() == rows ? unite(couplings, couplings_) : couplings;
-  const bool keeps = static_cast<double>(with_earlier.size()) < kMostPatternSlack * static_cast<double>(couplings.size());
+  std::vector<Edge> with_earlier = matrix_.rows() == rows ? united(couplings, couplings_) : couplings;
+  const bool keeps =
+      static_cast<double>(with_earlier.size()) < kMostPatternSlack * static_cast<double>(couplings.size());
   couplings_ = std::move(keeps ? with_earlier : couplings);
-  matrix_ = BlockMatrix(rows, unite(couplings_, cloth_.edges));
+  matrix_ = BlockMatrix(rows, united(couplings_, fixed_couplings_));
   cholesky_.reshape(matrix_);
 }
 
@@ -123,7 +133,7 @@ void NewtonSystem::add(const std::vector<Term>& terms, const Incidence& incidenc
       const auto& vertices = terms[incidence.corners[k] / 4].vertices;
       const auto& term = derivatives[incidence.corners[k] / 4];
       force_[v] -= term.gradient(i);
-      const bool far_corner = std::is_same_v<Term, Bending> && i >= 2;
+      const bool far_corner = std::is_same_v<Term, Bending> && trades_ && i >= 2;
       matrix_.diagonal(v) += (far_corner ? 2 : 1) * term.hessian(i, i);
       for (int j = 0; j < static_cast<int>(vertices.size()); ++j) {
         const int column = row_of_[vertices[j]];
@@ -151,6 +161,7 @@ Points NewtonSystem::traded(const Points& move) const {
 }
 
 Points NewtonSystem::solve() const {
+  if (!trades_) return cholesky_.solve(force_);
   Points move(force_.size(), Vec3::Zero());
   Points residual = force_;
   Points search = cholesky_.solve(residual);
@@ -174,23 +185,28 @@ Points NewtonSystem::solve() const {
   return move;
 }
 
-Points NewtonSystem::direction(const Potential& potential, std::span<const Vec3> x) {
+void NewtonSystem::assemble_contacts(const Potential& potential, std::span<const Vec3> x) {
   number_rows(potential, x.size());
   fit_pattern(potential);
   std::fill(matrix_.blocks.begin(), matrix_.blocks.end(), Mat3::Zero());
-  for (int v = 0; v < cloth_.size(); ++v) {
-    const double inertia = cloth_.masses[v] / (potential.dt * potential.dt);
-    matrix_.diagonal(v).diagonal().setConstant(row_of_[v] >= 0 ? inertia : 1);
-    force_[v] = row_of_[v] >= 0 ? Vec3(inertia * (potential.coasted[v] - x[v])) : Vec3::Zero();
-  }
+  std::ranges::fill(force_, Vec3::Zero());
   for (const auto& [v, target] : potential.tethers) {
     matrix_.diagonal(row_of_[v]).diagonal().setConstant(kYieldStiffness);
     force_[row_of_[v]] = kYieldStiffness * (target - x[v]);
   }
-  add(cloth_.faces, of_faces_, x, faces_);
-  add(cloth_.folds, of_folds_, x, folds_);
   add(potential.barriers, Incidence(row_of_, force_.size(), potential.barriers), x, contacts_);
   add(potential.frictions, Incidence(row_of_, force_.size(), potential.frictions), x, contacts_);
+}
+
+Points NewtonSystem::direction(const Potential& potential, std::span<const Vec3> x) {
+  assemble_contacts(potential, x);
+  for (int v = 0; v < cloth_.size(); ++v) {
+    const double inertia = cloth_.masses[v] / (potential.dt * potential.dt);
+    matrix_.diagonal(v).diagonal().array() += row_of_[v] >= 0 ? inertia : 1;
+    if (row_of_[v] >= 0) force_[v] += inertia * (potential.coasted[v] - x[v]);
+  }
+  add(cloth_.faces, of_faces_, x, faces_);
+  add(cloth_.folds, of_folds_, x, folds_);
 
   // Only rounding, under a contact many orders stiffer than the rest, can spoil a pivot; a heavier diagonal cures it.
   for (double boost = 1e-12; !cholesky_.factor(matrix_); boost *= 100) {

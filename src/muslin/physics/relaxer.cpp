@@ -14,7 +14,7 @@ namespace {
 constexpr double kGapShare = 0.88;     // of the contact reach: about where the barrier holds resting cloth
 constexpr double kWatchedShare = 1.5;  // of the contact reach: pairs this near at the start are contacts
 constexpr double kOpeningShare = 0.2;  // of the gap: the most that a tight pair opens in a step, lest it spring apart
-constexpr double kTightShare = 0.7;  // of the contact reach: a pair this near may be part of a pinch
+constexpr double kTightShare = 0.7;    // of the contact reach: a pair this near may be part of a pinch
 constexpr double kContactsPerVertex = 6;
 constexpr double kLeastMobility = 1e-3;  // of a mean vertex's; less is all but at a pin, and would fling what is free
 constexpr float kMostMomentum = 0.9F;
@@ -107,18 +107,20 @@ std::vector<double> Relaxer::squeezes(std::span<const Contact> contacts, std::sp
       const int v = contacts[c].vertices[i];
       const auto yield = std::ranges::lower_bound(yields, v, {}, &Yield::vertex);
       if (surfaces_.is_cloth(v) || yield == yields.end() || yield->vertex != v) continue;
-      forces[c] += kYieldStiffness / kContactsPerVertex * std::abs(contacts[c].weights[i] * yield->offset.dot(contacts[c].normal));
+      forces[c] += kYieldStiffness / kContactsPerVertex *
+                   std::abs(contacts[c].weights[i] * yield->offset.dot(contacts[c].normal));
     }
   }
   return forces;
 }
 
 void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields) {
-  const auto contacts = parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& list) {
-    const Watched& watched = watched_[i];
-    if (watched.distance > kWatchedShare * reach_ || !faces_squarely(watched.pair, watched.closest, start_)) return;
-    list.push_back(contact_for(watched, watched.closest));
-  });
+  const auto contacts =
+      parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& list) {
+        const Watched& watched = watched_[i];
+        if (watched.distance > kWatchedShare * reach_ || !faces_squarely(watched.pair, watched.closest, start_)) return;
+        list.push_back(contact_for(watched, watched.closest));
+      });
   const std::vector<double> forces = squeezes(contacts, yields);
   const auto resting = parallel_collect<Grip>(contacts.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
     Contact contact = contacts[c];
@@ -161,7 +163,8 @@ void Relaxer::project_grips(float momentum) {
     if (along <= 0 && grip.idle) continue;
     const float push = std::max(along, 0.0F);
     const Point4 drag = wanted - along * grip.normal;
-    const float grip_share = std::min(1.0F, grip.friction * (push + grip.preload) / std::sqrt(drag.squaredNorm() + 1e-24F));
+    const float grip_share =
+        std::min(1.0F, grip.friction * (push + grip.preload) / std::sqrt(drag.squaredNorm() + 1e-24F));
 
     grip.last_impulse = grip.impulse;
     grip.impulse = push * grip.normal + grip_share * drag;

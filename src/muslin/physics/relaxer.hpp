@@ -50,7 +50,7 @@ class Relaxer {
     Point4 last_impulse = Point4::Zero();
     float friction = 0;
     float preload = 0;  // m: the squeeze of a pinch, which the iterations would be slow to find
-    bool idle = true;  // both impulses are zero
+    bool idle = true;   // both impulses are zero
   };
 
   Contact contact_for(const Watched& watched, const Closest& closest) const;

@@ -14,11 +14,13 @@ constexpr const char* kCountsKey = "muslin_counts";
 
 // What decides the runs' bytes.
 json settings_of(const Generation& job) {
-  json settings{{"seed", job.seed}, {"frames", job.frames}, {"vertices", job.vertices ? json(*job.vertices) : json("varied")}};
+  json settings{
+      {"seed", job.seed}, {"frames", job.frames}, {"vertices", job.vertices ? json(*job.vertices) : json("varied")}};
   const auto high = job.material.high.fields();
   for (const auto& [name, low] : job.material.low.fields()) settings["material"][name] = {low, high.at(name)};
   for (const auto& [name, mesh] : job.meshes) {
-    settings["meshes"].push_back({{"name", name}, {"vertices", mesh.vertices.size()}, {"triangles", mesh.triangles.size()}});
+    settings["meshes"].push_back(
+        {{"name", name}, {"vertices", mesh.vertices.size()}, {"triangles", mesh.triangles.size()}});
   }
   return settings;
 }
@@ -32,7 +34,8 @@ void claim_folder(const fs::path& folder, const Generation& job) {
   const std::string settings = json_text(settings_of(job));
   if (fs::exists(path)) {
     if (read_file(path) == settings) return;
-    throw Error("{}: holds runs made with other settings, as {} shows; choose another folder", folder.string(), path.filename().string());
+    throw Error("{}: holds runs made with other settings, as {} shows; choose another folder", folder.string(),
+                path.filename().string());
   }
   // Another shard may have claimed the folder since the look above.
   if (fs::exists(folder) && !runs_under(folder).empty() && !fs::exists(path)) {
@@ -46,7 +49,8 @@ void update_split(const fs::path& directory, const Generation& job) {
   json counts = json::object();
   if (fs::exists(path)) {
     const json earlier = json::parse(read_file(path), nullptr, false);
-    if (!earlier.contains(kCountsKey)) throw Error("{}: was not written by Muslin, and would be lost; choose another folder", path.string());
+    if (!earlier.contains(kCountsKey))
+      throw Error("{}: was not written by Muslin, and would be lost; choose another folder", path.string());
     counts = earlier[kCountsKey];
   }
   const std::string own(job.scenario->folder);

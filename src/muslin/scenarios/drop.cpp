@@ -51,7 +51,8 @@ Trajectory scene(const SceneRequest& request, Random& random) {
   const double gap = random.uniform(kLeastGap, kGreatestGap);
   const Tiling tiling = std::array{Tiling::kGrid, Tiling::kMirroredGrid, Tiling::kIrregular}[random.integer(0, 2)];
 
-  Mesh cloth = sheet(size.x(), size.y(), request.vertices, tiling, random);  // last, as its draws depend on the resolution
+  Mesh cloth =
+      sheet(size.x(), size.y(), request.vertices, tiling, random);  // last, as its draws depend on the resolution
   transform(cloth, pose);
   return scene_of(cloth, prop, gap);
 }

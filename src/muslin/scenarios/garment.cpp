@@ -20,7 +20,8 @@ Trajectory scene_of(Outfit outfit, const Motion& motion, double cell, int frames
     const double time = frame * kFrameTime;
     postures.emplace_back(motion(time), ramp(time, kStartsMoving, kFullyMoving));
   }
-  Trajectory scene = scene_on_floor(std::move(outfit.garment), std::move(skin.triangles), body.animate(skin.vertices, postures));
+  Trajectory scene =
+      scene_on_floor(std::move(outfit.garment), std::move(skin.triangles), body.animate(skin.vertices, postures));
   scene.attached = std::move(outfit.waistband);
   return scene;
 }
@@ -55,6 +56,7 @@ std::optional<std::string> fault(const Trajectory& run) {
 
 }  // namespace
 
-const Scenario kGarment{"garment", "sims_garment_anim_all", "garments", kFewestGarmentVertices, {1000, 3600}, scene, demo, fault};
+const Scenario kGarment{
+    "garment", "sims_garment_anim_all", "garments", kFewestGarmentVertices, {1000, 3600}, scene, demo, fault};
 
 }  // namespace muslin

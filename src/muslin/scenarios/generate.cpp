@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMostScenes = 6;     // for one run
-constexpr double kMostYield = 0.025;    // m
+constexpr uint64_t kMostScenes = 6;        // for one run
+constexpr double kMostYield = 0.025;       // m
 constexpr double kMostUnconverged = 0.05;  // of the steps
 
 Material drawn(const MaterialRange& range, Random& random) {
@@ -23,7 +23,8 @@ Material drawn(const MaterialRange& range, Random& random) {
   const auto highs = range.high.fields();
   for (const auto& [name, low] : range.low.fields()) {
     const double high = highs.at(name);
-    if (high > low) material.set(name, std::clamp(low > 0 ? random.log_uniform(low, high) : random.uniform(low, high), low, high));
+    if (high > low)
+      material.set(name, std::clamp(low > 0 ? random.log_uniform(low, high) : random.uniform(low, high), low, high));
   }
   return material;
 }
@@ -32,7 +33,8 @@ std::optional<std::string> fault_of(const Run& run, const Scenario& scenario) {
   const Report& report = run.report;
   if (report.total_crossings() > 0) return fmt::format("it has {} crossings", report.total_crossings());
   if (report.collider_yield.most > kMostYield) {
-    return fmt::format("the collider yielded by {:.3f} m in frame {}", report.collider_yield.most, report.collider_yield.frame);
+    return fmt::format("the collider yielded by {:.3f} m in frame {}", report.collider_yield.most,
+                       report.collider_yield.frame);
   }
   if (report.unconverged_steps > kMostUnconverged * static_cast<double>(run.trajectory.cloth.size())) {
     return fmt::format("Newton stopped short in {} steps", report.unconverged_steps);
@@ -75,7 +77,8 @@ class Generator {
     const int index = wanted_[place];
     const Scenario& scenario = *job_.scenario;
     Random settings(~job_.seed, (attempt << 32) + index);
-    SceneRequest request{job_.vertices.value_or(settings.integer(scenario.usual_vertices[0], scenario.usual_vertices[1])), job_.frames};
+    SceneRequest request{
+        job_.vertices.value_or(settings.integer(scenario.usual_vertices[0], scenario.usual_vertices[1])), job_.frames};
     request.material = drawn(job_.material, settings);
     const auto* own = job_.meshes.empty() ? nullptr : &job_.meshes[(index + attempt) % job_.meshes.size()];
     if (own != nullptr) request.mesh = &own->second;
@@ -90,8 +93,9 @@ class Generator {
       fault = fault_of(run, scenario);
       if (!fault) {
         write_trajectory(path_of(index), run.trajectory);
-        tell(report_.kept, fmt::format("{}: {} vertices, {:.0f} ms a step, {} unconverged", path_of(index).string(),
-                                       run.trajectory.rest.vertices.size(), run.report.mean_step_ms(), run.report.unconverged_steps));
+        tell(report_.kept,
+             fmt::format("{}: {} vertices, {:.0f} ms a step, {} unconverged", path_of(index).string(),
+                         run.trajectory.rest.vertices.size(), run.report.mean_step_ms(), run.report.unconverged_steps));
       }
     } catch (const TangleError& error) {
       fault = error.what();

@@ -39,6 +39,7 @@ struct GenerationListener {
 // Simulates scenes with the reference engine into the scenario's folder under `directory`, one run to a thread, and
 // lists them in its split.json. Runs that are there already are kept, so a killed job resumes; a folder made with other
 // settings is refused.
-GenerationReport generate(const Generation& job, const std::filesystem::path& directory, const GenerationListener& listener = {});
+GenerationReport generate(const Generation& job, const std::filesystem::path& directory,
+                          const GenerationListener& listener = {});
 
 }  // namespace muslin

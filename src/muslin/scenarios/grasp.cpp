@@ -27,7 +27,8 @@ constexpr double kDown = 0.4, kClosed = 0.85, kLifted = 1.8, kSwung = 3.1, kOpen
 Mesh gripper(double gap) {
   Mesh mesh = moved(box({kOpening + 3 * kFinger.x(), 0.035, 0.055}, 3), {0, kFinger.y() + 0.012, 0});
   append(mesh, rod({0, kFinger.y() + 0.02, 0}, {0, kFinger.y() + 0.16, 0}, 0.026, 0.026, 12, 3));
-  for (const double side : {-1, 1}) append(mesh, moved(box(kFinger, 4), {side * (gap + kFinger.x()) / 2, kFinger.y() / 2, 0}));
+  for (const double side : {-1, 1})
+    append(mesh, moved(box(kFinger, 4), {side * (gap + kFinger.x()) / 2, kFinger.y() / 2, 0}));
   return mesh;
 }
 
@@ -64,7 +65,8 @@ Eigen::Affine3d grasping_place(const Points& cloth, Random& random) {
     const std::complex<double> offset(point.z() - top.z(), point.x() - top.x());
     if (std::abs(offset) < kFoldReach && point.y() > 0.6 * top.y()) along_twice += offset * offset;
   }
-  return Eigen::Affine3d(Eigen::Translation3d(top.x(), 0, top.z()) * Eigen::AngleAxisd(std::arg(along_twice) / 2, Vec3::UnitY()));
+  return Eigen::Affine3d(Eigen::Translation3d(top.x(), 0, top.z()) *
+                         Eigen::AngleAxisd(std::arg(along_twice) / 2, Vec3::UnitY()));
 }
 
 Trajectory scene(const SceneRequest& request, Random& random) {
@@ -114,6 +116,7 @@ std::optional<std::string> fault(const Trajectory& run) {
 
 }  // namespace
 
-const Scenario kGrasp{"grasp", "sims_grasp_all_case1", "garments", kFewestGarmentVertices, {1000, 4000}, scene, demo, fault};
+const Scenario kGrasp{"grasp", "sims_grasp_all_case1", "garments", kFewestGarmentVertices, {1000, 4000}, scene, demo,
+                      fault};
 
 }  // namespace muslin

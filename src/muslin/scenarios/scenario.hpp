@@ -19,10 +19,10 @@ struct SceneRequest {
 // One of the dataset's three kinds of run.
 struct Scenario {
   std::string_view name;
-  std::string_view folder;             // in the dataset
-  std::string_view mesh_kind;          // what the user's meshes are taken for
-  int fewest_vertices;                 // that it can be made with
-  std::array<int, 2> usual_vertices;   // from, to
+  std::string_view folder;            // in the dataset
+  std::string_view mesh_kind;         // what the user's meshes are taken for
+  int fewest_vertices;                // that it can be made with
+  std::array<int, 2> usual_vertices;  // from, to
 
   // The outline of a scene depends only on the draws, so one scene can be had at any resolution.
   Trajectory (*scene)(const SceneRequest&, Random&);

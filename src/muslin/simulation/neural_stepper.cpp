@@ -38,7 +38,7 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
   StepReport report;
   Stopwatch watch;
   const Points goal = commanded(setup_.cloth, state, targets);
-  Points x = coast(setup_.cloth, state, eased(state, goal), setup_.world.dt, setup_.world.gravity);
+  Points x = coast(setup_.cloth, state, holding_back(state, goal), setup_.world.dt, setup_.world.gravity);
   relaxer_.begin(state, x);
   report.stage_ms["contacts"] = watch.lap();
 
@@ -58,6 +58,7 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
   report.contacts = relaxer_.contact_count();
   report.stage_ms["relax"] += watch.lap();
 
+  press_on(state, goal, x);
   if (guarded_) {
     report.guard = guard_(state.x, x, state.yields);
     report.stage_ms["guard"] = watch.lap();

@@ -18,7 +18,8 @@ bool is_at_frame_rate(const Trajectory& scene) { return std::abs(scene.dt / kFra
 size_t count_at_frame_rate(size_t frames, const Trajectory& scene) {
   if (frames < 2 || is_at_frame_rate(scene)) return frames;
   const double steps = static_cast<double>(frames - 1) * scene.dt / kFrameTime;
-  if (steps >= kMostFrames) throw Error("frames {:.4g} s apart make a run of more than {} frames; dt is in seconds", scene.dt, kMostFrames);
+  if (steps >= kMostFrames)
+    throw Error("frames {:.4g} s apart make a run of more than {} frames; dt is in seconds", scene.dt, kMostFrames);
   return 1 + static_cast<size_t>(steps + 1e-3);
 }
 
@@ -28,7 +29,8 @@ class Rider {
   Rider(const Vec3& point, std::span<const Vec3> collider, const Triangles& triangles) {
     double least = std::numeric_limits<double>::infinity();
     for (const Triangle& t : triangles) {
-      const Closest closest = closest_points(PairKind::vertex_face, {point, collider[t[0]], collider[t[1]], collider[t[2]]});
+      const Closest closest =
+          closest_points(PairKind::vertex_face, {point, collider[t[0]], collider[t[1]], collider[t[2]]});
       if (closest.distance() >= least || is_degenerate(collider, t)) continue;
       least = closest.distance();
       face_ = t;
@@ -63,7 +65,8 @@ class Rider {
 
 size_t recorded_frames(const Trajectory& scene) {
   return count_at_frame_rate(
-      std::max({scene.cloth.size(), scene.collider.size(), scene.collider_target.size(), scene.pin_target.size()}), scene);
+      std::max({scene.cloth.size(), scene.collider.size(), scene.collider_target.size(), scene.pin_target.size()}),
+      scene);
 }
 
 Trajectory resampled(Trajectory scene, size_t frames) {

@@ -12,7 +12,8 @@ void Yielding::add(const Frame& points, const Frame& targets, std::span<const in
   for (int i = 0; i < std::ssize(targets); ++i) {
     const int v = vertices.empty() ? i : vertices[i];
     now = std::max<double>(now, (points[v] - targets[i]).norm());
-    if (now > most) std::tie(most, frame, vertex, place) = std::tuple(now, by_frame.size() - 1, v, points[v].cast<double>());
+    if (now > most)
+      std::tie(most, frame, vertex, place) = std::tuple(now, by_frame.size() - 1, v, points[v].cast<double>());
   }
 }
 

@@ -22,7 +22,8 @@ Vec3 drop_shift(const Eigen::AlignedBox3d& cloth, const Eigen::AlignedBox3d& col
 
 void add_floor(Trajectory& scene, Eigen::AlignedBox3d all, double height) {
   for (const Frame& pose : scene.collider) all.extend(bounds(to_points(pose)));
-  add_to_collider(scene, floor_mesh({all.center().x(), height, all.center().z()}, kFloorPerDiagonal * all.diagonal().norm()));
+  add_to_collider(scene,
+                  floor_mesh({all.center().x(), height, all.center().z()}, kFloorPerDiagonal * all.diagonal().norm()));
 }
 
 // The last frame holds, as a collider's does.
@@ -55,7 +56,8 @@ Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placem
   }
   const Eigen::AlignedBox3d collider = bounds(to_points(scene.collider[0]));
   if (placement.drop) {
-    transform(cloth, Eigen::Affine3d(Eigen::Translation3d(drop_shift(bounds(cloth.vertices), collider, placement.floor))));
+    transform(cloth,
+              Eigen::Affine3d(Eigen::Translation3d(drop_shift(bounds(cloth.vertices), collider, placement.floor))));
   }
   if (placement.floor) add_floor(scene, bounds(cloth.vertices), *placement.floor);
 

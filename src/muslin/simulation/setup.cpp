@@ -5,14 +5,17 @@
 namespace muslin {
 
 Setup::Setup(const Trajectory& scene)
-    : cloth(scene.rest, materials_of(scene), scene.pieces, scene.pins), surfaces(surfaces_of(scene)), world{.dt = scene.dt} {
+    : cloth(scene.rest, materials_of(scene), scene.pieces, scene.pins),
+      surfaces(surfaces_of(scene)),
+      world{.dt = scene.dt} {
   if (!scene.attached.empty()) throw Error("the scene's attached pins have no targets yet; call aim_pins on it");
 }
 
 std::vector<Material> materials_of(const Trajectory& trajectory) {
   std::vector<Material> materials(trajectory.piece_count());
   for (size_t piece = 0; piece < materials.size(); ++piece) {
-    for (const auto& [name, values] : trajectory.material) materials[piece].set(name, values.at(values.size() == 1 ? 0 : piece));
+    for (const auto& [name, values] : trajectory.material)
+      materials[piece].set(name, values.at(values.size() == 1 ? 0 : piece));
   }
   return materials;
 }

@@ -21,7 +21,8 @@ Run step_through(const Trajectory& scene, size_t frames, const Options& options,
 }  // namespace
 
 Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress) {
-  const bool is_paper = options.engine == Engine::neural && options.model && options.model->config().head == Head::positions;
+  const bool is_paper =
+      options.engine == Engine::neural && options.model && options.model->config().head == Head::positions;
   scene = resampled(std::move(scene), frames + (is_paper ? options.model->config().block : 0));
   if (!is_paper) {
     set_materials(scene, materials_of(scene));

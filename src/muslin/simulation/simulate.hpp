@@ -5,8 +5,8 @@
 
 namespace muslin {
 
-// Runs the scene at 60 frames a second from its first, which counts among the `frames` and is untangled unless the guard
-// is off. Moving the options in lets a large model's weights be freed once they are packed.
+// Runs the scene at 60 frames a second from its first, which counts among the `frames` and is untangled unless the
+// guard is off. Moving the options in lets a large model's weights be freed once they are packed.
 Run simulate(Trajectory scene, size_t frames, Options options = {}, const Progress& progress = {});
 
 // Follows any trajectory as nearly as it can without crossings, from its untangled first frame.

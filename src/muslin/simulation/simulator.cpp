@@ -11,7 +11,8 @@ namespace {
 
 void check_pose(const char* name, std::span<const Vec3> pose, size_t expected) {
   if (pose.size() != expected) throw Error("{} has {} vertices; the scene's has {}", name, pose.size(), expected);
-  if (!std::ranges::all_of(pose, [](const Vec3& p) { return p.allFinite(); })) throw Error("{} holds NaN or infinity", name);
+  if (!std::ranges::all_of(pose, [](const Vec3& p) { return p.allFinite(); }))
+    throw Error("{} holds NaN or infinity", name);
 }
 
 }  // namespace

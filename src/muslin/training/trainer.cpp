@@ -129,7 +129,8 @@ class Trainer {
         trajectory = resampled(std::move(trajectory), kMostFrames);
         free_start(trajectory);
         aim_pins(trajectory);
-        return label_rollout(trajectory, run, latest, config_, random); });
+        return label_rollout(trajectory, run, latest, config_, random);
+      });
     });
     std::vector<Sample> samples;
     for (std::vector<Sample>& rollout : rollouts)

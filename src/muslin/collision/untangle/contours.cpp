@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "muslin/collision/crossings.hpp"
 #include "muslin/mesh/disjoint_sets.hpp"
@@ -15,6 +16,7 @@ constexpr double kFirstStepPerEdge = 0.02;
 constexpr double kLastStepPerEdge = 0.2;
 constexpr int kRoundsToFullStep = 60;
 constexpr double kIroningShare = 0.1;  // of the way to the neighbours' centre, in a round at full step
+constexpr double kWayBackWeight = 2;
 constexpr int kMostCrossingsPerVertex = 2;  // beyond this the cloth is not slightly tangled, but a knot
 
 // Moving the edge along the result shortens the contour fastest. For each face on the edge it is
@@ -31,6 +33,28 @@ Vec3 shortening(const EdgeFace& pair, const FacesOfEdges& faces, std::span<const
     sum += along - normal * (edge.dot(along) / steepness);
   }
   return sum / std::sqrt(sum.squaredNorm() + 0.25);
+}
+
+// Where the contours cut a sheet in two, the smaller part is the one that has gone through. For each crossing, this is
+// the way that takes it back, as long as that part is surely the smaller.
+Points ways_back(const std::vector<EdgeFace>& crossings, std::span<const Edge> edges, std::span<const Vec3> x) {
+  DisjointSets parts(x.size());
+  std::set<Edge> cut;
+  for (const EdgeFace& pair : crossings) cut.insert(pair.edge);
+  for (const Edge& edge : edges) {
+    if (!cut.contains(edge)) parts.join(edge[0], edge[1]);
+  }
+  std::vector<double> sizes(x.size(), 0);
+  for (int v = 0; v < std::ssize(x); ++v) ++sizes[parts.find(v)];
+  Points ways;
+  for (const auto& [edge, face] : crossings) {
+    const double first = sizes[parts.find(edge[0])];
+    const double second = sizes[parts.find(edge[1])];
+    const Vec3 normal = area_normal(x, face).normalized();
+    ways.emplace_back(normal * std::copysign(1, normal.dot(x[edge[0]] - x[edge[1]])) * (first - second) /
+                      (first + second));
+  }
+  return ways;
 }
 
 // For each crossing, the sum of the pushes along its contour on the edge's sheet. Alone, a straight stretch of
@@ -67,13 +91,16 @@ Points contour_sums(const std::vector<EdgeFace>& crossings, std::span<const Vec3
 
 bool shrink_contours(const Surfaces& surfaces, BroadPhase& broad_phase, Points& x) {
   const FacesOfEdges faces(surfaces.cloth_triangles);
-  const Adjacency adjacency(surfaces.cloth_vertices, unique_edges(surfaces.cloth_triangles));
+  const std::vector<Edge> edges = unique_edges(surfaces.cloth_triangles);
+  const Adjacency adjacency(surfaces.cloth_vertices, edges);
   for (int round = 0; round < kMostRounds; ++round) {
     const std::vector<EdgeFace> crossings = find_crossings(broad_phase, x, true);
     if (crossings.empty()) return true;
-    if (std::ssize(crossings) >= std::min(kMostCrossingsPerVertex * surfaces.cloth_vertices, Crossings::kMostCounted)) break;
-    Points pushes;
-    for (const EdgeFace& pair : crossings) pushes.push_back(shortening(pair, faces, x));
+    if (std::ssize(crossings) >= std::min(kMostCrossingsPerVertex * surfaces.cloth_vertices, Crossings::kMostCounted))
+      break;
+    Points pushes = ways_back(crossings, edges, x);
+    for (size_t c = 0; c < crossings.size(); ++c)
+      pushes[c] = kWayBackWeight * pushes[c] + shortening(crossings[c], faces, x);
     const Points sums = contour_sums(crossings, pushes, faces, surfaces.cloth_triangles);
 
     std::map<int, Vec3> moves;

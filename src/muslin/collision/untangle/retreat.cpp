@@ -25,12 +25,16 @@ bool faces_the_cloth(const Triangles& shell, std::span<const Vec3> x, int cloth_
   std::vector<double> levels;
   for (size_t t = 0; t < shell.size(); t += run_count(shell.size(), kProbes)) {
     const Vec3 centre = (x[shell[t][0]] + x[shell[t][1]] + x[shell[t][2]]) / 3;
-    levels.push_back(winding_number(centre, x, std::span(shell).first(t)) + winding_number(centre, x, std::span(shell).subspan(t + 1)));
+    levels.push_back(winding_number(centre, x, std::span(shell).first(t)) +
+                     winding_number(centre, x, std::span(shell).subspan(t + 1)));
   }
   std::ranges::sort(levels);
   const double level = levels[levels.size() / 2];
   const double behind = parallel_sum(kClothSamples, 16, [&](size_t sample) {
-    return winding_number(x[sample * cloth_vertices / kClothSamples], x, shell) > level ? 1.0 / kClothSamples : 0;
+    // Cloth that lies exactly in a floor belongs on top of it.
+    return winding_number(x[sample * cloth_vertices / kClothSamples] + Vec3(0, 1e-7, 0), x, shell) > level
+               ? 1.0 / kClothSamples
+               : 0;
   });
   if (std::abs(std::abs(level) - 0.5) > kClosedWithin) return behind < 0.5;
   return behind < (level > 0 ? kContainedShare : 1 - kContainedShare);
@@ -59,7 +63,8 @@ class Skin {
     std::vector<uint8_t> marks(cloth_vertices_ + welded_.size(), 0);
     for (int ring = 0; ring <= rings; ++ring) {
       for (const int v : std::exchange(front, {})) {
-        if (std::exchange(marks[v], 1) == 0) front.insert(front.end(), adjacency_.of(v).begin(), adjacency_.of(v).end());
+        if (std::exchange(marks[v], 1) == 0)
+          front.insert(front.end(), adjacency_.of(v).begin(), adjacency_.of(v).end());
       }
     }
     return marks;

@@ -85,10 +85,12 @@ class Untangler {
  private:
   void settle(bool own, Points& x) {
     x = to_points(to_frame(x));
-    const bool clean = find_crossings(broad_phase_, x, true).empty() && (own || find_crossings(broad_phase_, x, false).empty());
+    const bool clean =
+        find_crossings(broad_phase_, x, true).empty() && (own || find_crossings(broad_phase_, x, false).empty());
     if (clean && farthest_apart(x, given_) <= limit_) return;
-    fail(own, x, fmt::format("too deeply to be freed by moving it {:.2g} m or less; {}", limit_,
-                          own ? "part its layers" : "check its place and its units, or use --drop"));
+    fail(own, x,
+         fmt::format("too deeply to be freed by moving it {:.2g} m or less; {}", limit_,
+                     own ? "part its layers" : "check its place and its units, or use --drop"));
   }
 
   // The place that it names is the crossing that moved the most, or else any.
@@ -100,9 +102,10 @@ class Untangler {
       return (x[pair.edge[0]] - given_[pair.edge[0]]).norm() + (x[pair.face[0]] - given_[pair.face[0]]).norm();
     }));
     const Vec3& at = given_[worst];
-    throw TangleError(fmt::format("the cloth starts through {} in {} places, as at its vertex {} ({:.4g}, {:.4g}, {:.4g}), {}",
-                                  own ? "itself" : "the collider", crossings.size(), worst, at.x(), at.y(), at.z(), cause),
-                      faces_at(crossings, surfaces_, given_));
+    throw TangleError(
+        fmt::format("the cloth starts through {} in {} places, as at its vertex {} ({:.4g}, {:.4g}, {:.4g}), {}",
+                    own ? "itself" : "the collider", crossings.size(), worst, at.x(), at.y(), at.z(), cause),
+        faces_at(crossings, surfaces_, given_));
   }
 
   const Surfaces& surfaces_;

@@ -12,7 +12,8 @@ double from_slab(const Vec3& point, double half_width) {
   return std::hypot(std::max(0.0, std::abs(point.x()) - half_width), point.z());
 }
 
-Mesh tailored(const Mannequin& body, const Field& shape, const Field& cut, const Eigen::AlignedBox3d& box, int vertices) {
+Mesh tailored(const Mannequin& body, const Field& shape, const Field& cut, const Eigen::AlignedBox3d& box,
+              int vertices) {
   const auto trial = static_cast<double>(surface_of(shape, box, kTrialCell, cut).vertices.size());
   return stretched(surface_of(shape, box, kTrialCell * std::sqrt(trial / vertices), cut),
                    Vec3::Constant(body.build().height / Mannequin::kHeight));
@@ -34,14 +35,17 @@ Mesh t_shirt(const Mannequin& body, int vertices, Random& random) {
   const Vec3 down_arm = (arm.to - arm.from).normalized();
 
   const auto shape = [&](const Vec3& p) {
-    const double trunk = std::hypot(from_slab(p, 0.05 * girth), std::max(0.0, p.y() - kChest)) - radius - flare * std::max(0.0, kChest - p.y());
+    const double trunk = std::hypot(from_slab(p, 0.05 * girth), std::max(0.0, p.y() - kChest)) - radius -
+                         flare * std::max(0.0, kChest - p.y());
     const double loose = smooth_min(trunk, sleeve.distance({std::abs(p.x()), p.y(), p.z()}), 0.02);
     return smooth_min(loose, body.distance(p) - 0.009, 0.015);
   };
   const auto cut = [&](const Vec3& p) {
     const Vec3 from_shoulder = Vec3(std::abs(p.x()), p.y(), p.z()) - arm.from;
-    const double cuff = std::min(from_shoulder.dot(down_arm) - sleeve_length, 0.115 - from_shoulder.cross(down_arm).norm());
-    const double collar = std::min(neck_radius - std::hypot(p.x(), p.z() + 0.012 - std::clamp(p.z() + 0.012, 0.0, scoop)), p.y() - 1.35);
+    const double cuff =
+        std::min(from_shoulder.dot(down_arm) - sleeve_length, 0.115 - from_shoulder.cross(down_arm).norm());
+    const double collar =
+        std::min(neck_radius - std::hypot(p.x(), p.z() + 0.012 - std::clamp(p.z() + 0.012, 0.0, scoop)), p.y() - 1.35);
     return std::max({hem - p.y(), cuff, collar, p.y() - Mannequin::kNeck - 0.05});
   };
   return tailored(body, shape, cut, {Vec3(-0.85, hem - 0.1, -0.3), Vec3(0.85, 1.62, 0.3)}, vertices);

@@ -18,7 +18,9 @@ Cell unit(int axis) { return Eigen::Vector3i::Unit(axis % 3); }
 // Surface nets: a vertex in each cell that the surface passes through, and a quad around each lattice edge it crosses.
 Mesh net(const Field& field, const Eigen::AlignedBox3d& box, double cell) {
   const Cell counts = (box.sizes() / cell).array().ceil().cast<int>() + 2;
-  const auto index = [&](const Cell& at) { return (static_cast<size_t>(at[2]) * counts[1] + at[1]) * counts[0] + at[0]; };
+  const auto index = [&](const Cell& at) {
+    return (static_cast<size_t>(at[2]) * counts[1] + at[1]) * counts[0] + at[0];
+  };
   const auto place = [&](const Cell& at) -> Vec3 { return box.min() + cell * at.cast<double>().matrix(); };
   const auto each_point = [&](int margin, const auto& visit) {
     for (int z = margin; z < counts[2] - margin; ++z) {
@@ -33,7 +35,8 @@ Mesh net(const Field& field, const Eigen::AlignedBox3d& box, double cell) {
   for (bool filled = true; std::exchange(filled, false);) {
     each_point(1, [&](const Cell& at) {
       for (int axis = 0; axis < 3; ++axis) {
-        const std::array square{index(at), index(at + unit(axis)), index(at + unit(axis) + unit(axis + 1)), index(at + unit(axis + 1))};
+        const std::array square{index(at), index(at + unit(axis)), index(at + unit(axis) + unit(axis + 1)),
+                                index(at + unit(axis + 1))};
         const auto differs = [&](int corner) { return inside[square[corner]] != inside[square[corner + 1]]; };
         if (!differs(0) || !differs(1) || !differs(2)) continue;
         for (const size_t corner : square) inside[corner] = filled = true;

@@ -8,7 +8,7 @@ using Turn = Eigen::AngleAxisd;
 constexpr double kLegSpread = 0.11;   // rad, as made, so that the thighs are meshed apart
 constexpr double kTrunkBlend = 0.05;  // m
 constexpr double kLimbBlend = 0.025;
-constexpr double kSoleBlend = 0.05;  // m; keeps the change from foot to foot from jolting the body
+constexpr double kSoleBlend = 0.05;       // m; keeps the change from foot to foot from jolting the body
 constexpr double kWeightFalloff = 0.018;  // m
 
 Vec3 on_left(const Vec3& point) { return {std::abs(point.x()), point.y(), point.z()}; }
@@ -106,11 +106,15 @@ std::array<Eigen::Isometry3d, Mannequin::kBones> Mannequin::bones_in(const Postu
     const auto at = [&](const Vec3& joint) { return Vec3(sign * joint.x(), joint.y(), joint.z()); };
     const auto swung = [&](double swing, double spread) { return turn_by(share * Vec3(-swing, 0, sign * spread)); };
     const Vec3 elbow_axis = Turn(sign * build_.arm_spread, Vec3::UnitZ()) * Vec3::UnitX();
-    bones[kArm + side] = bones[kChest] * about(at(shoulder_), swung(posture.arm_swing[side], posture.arm_spread[side] - build_.arm_spread));
-    bones[kForearm + side] = bones[kArm + side] * about(at(elbow_), Eigen::Quaterniond(Turn(-share * posture.elbow[side], elbow_axis)));
-    bones[kThigh + side] = bones[kPelvis] * about(at(hip_), swung(posture.leg_swing[side], posture.leg_spread[side] - kLegSpread));
+    bones[kArm + side] = bones[kChest] * about(at(shoulder_), swung(posture.arm_swing[side],
+                                                                    posture.arm_spread[side] - build_.arm_spread));
+    bones[kForearm + side] =
+        bones[kArm + side] * about(at(elbow_), Eigen::Quaterniond(Turn(-share * posture.elbow[side], elbow_axis)));
+    bones[kThigh + side] =
+        bones[kPelvis] * about(at(hip_), swung(posture.leg_swing[side], posture.leg_spread[side] - kLegSpread));
     bones[kShin + side] = bones[kThigh + side] * about(at(knee_), swung(-posture.knee[side], 0));
-    bones[kFoot + side] = bones[kShin + side] * about(at(ankle_), swung((posture.knee[side] - posture.leg_swing[side]) / 2, 0));
+    bones[kFoot + side] =
+        bones[kShin + side] * about(at(ankle_), swung((posture.knee[side] - posture.leg_swing[side]) / 2, 0));
     const auto rise = [&](const Vec3& point) { return (bones[kFoot + side] * at(point)).y() - point.y(); };
     soles[side] = smooth_min(rise(parts_.back().limb.from), rise(parts_.back().limb.to), kSoleBlend);
   }

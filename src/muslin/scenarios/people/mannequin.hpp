@@ -46,7 +46,17 @@ class Mannequin {
 
  private:
   // A limb's right bone follows its left.
-  enum Bone { kPelvis, kSpine, kChest, kArm, kForearm = kArm + 2, kThigh = kForearm + 2, kShin = kThigh + 2, kFoot = kShin + 2, kBones = kFoot + 2 };
+  enum Bone {
+    kPelvis,
+    kSpine,
+    kChest,
+    kArm,
+    kForearm = kArm + 2,
+    kThigh = kForearm + 2,
+    kShin = kThigh + 2,
+    kFoot = kShin + 2,
+    kBones = kFoot + 2
+  };
 
   // Of the left half; the right mirrors it.
   struct Part {

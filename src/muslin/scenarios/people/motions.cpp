@@ -35,15 +35,16 @@ Motion striding(const Gait& gait, Random& random) {
     const Eigen::Array2d phases(phase, phase + pi);
     // The knee folds while its leg swings forward.
     const Eigen::Array2d swinging = ((1 + (phases + 0.45).cos()) / 2).cube();
-    return Posture{.shift = {0.015 * std::cos(phase), gait.bounce * (1 - std::cos(2 * phase)) / 2, 0},
-                   .pelvis = {gait.lean / 2, heading(time) - heading(0) - 0.1 * std::sin(phase), 0.04 * std::cos(phase)},
-                   .spine = {gait.lean / 2, 0.22 * std::sin(phase), -0.05 * std::cos(phase)},
-                   .arm_swing = -vigour * gait.arm_swing * phases.sin() - gait.lean,
-                   .arm_spread = Vec2::Constant(arm_spread),
-                   .elbow = gait.elbow - 0.2 * phases.sin(),
-                   .leg_swing = gait.leg_lift + vigour * gait.leg_swing * phases.sin(),
-                   .leg_spread = Vec2::Constant(kStance),
-                   .knee = gait.knee_bend + vigour * gait.knee_lift * swinging};
+    return Posture{
+        .shift = {0.015 * std::cos(phase), gait.bounce * (1 - std::cos(2 * phase)) / 2, 0},
+        .pelvis = {gait.lean / 2, heading(time) - heading(0) - 0.1 * std::sin(phase), 0.04 * std::cos(phase)},
+        .spine = {gait.lean / 2, 0.22 * std::sin(phase), -0.05 * std::cos(phase)},
+        .arm_swing = -vigour * gait.arm_swing * phases.sin() - gait.lean,
+        .arm_spread = Vec2::Constant(arm_spread),
+        .elbow = gait.elbow - 0.2 * phases.sin(),
+        .leg_swing = gait.leg_lift + vigour * gait.leg_swing * phases.sin(),
+        .leg_spread = Vec2::Constant(kStance),
+        .knee = gait.knee_bend + vigour * gait.knee_lift * swinging};
   };
 }
 
