@@ -119,7 +119,8 @@ TEST_F(Dataset, NeedsOnlyFiveArraysAndNeverReadsTheCorners) {
 TEST_F(Dataset, ColliderMayOutlastTheCloth) {
   Array poses = filled({5, 3, 3}, 2);
   poses.values.back() = 3;
-  EXPECT_EQ(read_with({{"collision_vertices", poses}}).collider.size(), 5);
+  write_trajectory(path_, read_with({{"collision_vertices", poses}}));
+  EXPECT_EQ(read_trajectory(path_).collider.size(), 5);
 }
 
 TEST_F(Dataset, ColliderMayBeEmpty) {

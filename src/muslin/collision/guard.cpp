@@ -81,7 +81,7 @@ void stick_deep_hits(const std::vector<Hit>& hits, const Surfaces& surfaces, std
     }
   }
   // Each vertex's first stop is written last.
-  std::stable_sort(stops.begin(), stops.end(), [](const Stop& a, const Stop& b) { return a.time > b.time; });
+  std::ranges::sort(stops, std::greater(), &Stop::time);
   for (const Stop& stop : stops) end[stop.vertex] = stop.place;
 }
 

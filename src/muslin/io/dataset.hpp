@@ -17,7 +17,7 @@ Trajectory read_trajectory(const std::filesystem::path& path);
 // The collider of any file that has `collision_vertices` and `collision_triangles`, and its `dt`, with no cloth.
 Trajectory read_animated_collider(const std::filesystem::path& path);
 
-// Writes one collider frame for each cloth frame.
+// Writes a collider frame for each cloth frame, and any that it has beyond those.
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run);
 
 }  // namespace muslin

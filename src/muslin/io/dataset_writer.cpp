@@ -58,7 +58,8 @@ Frame corners(const Frame& points, const Triangles& triangles) {
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run) {
   const int64_t frames = std::ssize(run.cloth);
   const Shape cloth_shape{frames, std::ssize(run.rest.vertices), 3};
-  const Shape collider_shape{frames, std::ssize(run.collider_at(0)), 3};
+  const auto poses = std::max({frames, std::ssize(run.collider), std::ssize(run.collider_target), std::ssize(run.pin_target)});
+  const Shape collider_shape{poses, std::ssize(run.collider_at(0)), 3};
   std::vector<NpzArray> arrays{
       initial_array(run.rest),
       frame_array("traj", cloth_shape, [&](size_t t) { return run.cloth[t]; }),
@@ -70,7 +71,7 @@ void write_trajectory(const std::filesystem::path& path, const Trajectory& run) 
                   [&](size_t t) { return difference(run.collider_at(t), run.collider_at(t == 0 ? 0 : t - 1)); }),
       index_array("collision_triangles", run.collider_triangles),
       index_array("collision_edges", unique_edges(run.collider_triangles)),
-      frame_array("collision", {frames, std::ssize(run.collider_triangles), 9},
+      frame_array("collision", {poses, std::ssize(run.collider_triangles), 9},
                   [&](size_t t) { return corners(run.collider_at(t), run.collider_triangles); }),
       number_array("dt", {run.dt}),
   };
@@ -83,7 +84,7 @@ void write_trajectory(const std::filesystem::path& path, const Trajectory& run) 
     if (!list->empty()) arrays.push_back(whole_array(name, "<i4", {std::ssize(*list)}, raw_bytes(*list)));
   }
   if (!run.pin_target.empty()) {
-    arrays.push_back(frame_array("pin_target", {frames, std::ssize(run.pins), 3},
+    arrays.push_back(frame_array("pin_target", {poses, std::ssize(run.pins), 3},
                                  [&](size_t t) { return held_at(run.pin_target, t); }));
   }
   for (const auto& [name, value] : run.material) {

@@ -17,9 +17,9 @@ void require_areas(const Mesh& rest) {
   }
 }
 
-Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<const int> pieces, std::vector<int> pinned)
+Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<const int> pieces, std::vector<int> pins_given)
     : rest(std::move(rest_shape)),
-      pins(std::move(pinned)),
+      pins(std::move(pins_given)),
       edges(unique_edges(rest.triangles)),
       adjacency(size(), edges),
       masses(size(), 0) {

@@ -15,6 +15,7 @@ constexpr double kRoughTolerance = 4;  // times the final one
 constexpr double kDetourBelow = 0.3;   // of a move: when no more is clear, the guard's way round is tried too
 constexpr double kPinchStiffness = 0.2 * kYieldStiffness;  // of the barrier in a pinch; leaves gaps of about 1 mm
 constexpr int kPinchedLayers = 4;                          // how deep that reaches at first
+constexpr double kLongestTether = 0.01;  // m; a deeper pinch presses no harder, which would only stall Newton
 constexpr int kGuessRounds = 3;
 constexpr int kGuessIterations = 50;  // in each round
 constexpr int kMaxHalvings = 20;
@@ -100,7 +101,8 @@ void IpcSolver::yield_to_pinches(Potential& potential, std::span<const Vec3> x, 
   std::vector<uint8_t> pinched(x.size(), 0);
   for (int v = cloth_.size(); v < std::ssize(x); ++v) {
     if (x[v] == goal[v]) continue;
-    potential.tethers.push_back({v, goal[v]});
+    const Vec3 way = goal[v] - x[v];
+    potential.tethers.push_back({v, way.norm() < kLongestTether ? goal[v] : x[v] + kLongestTether * way.normalized()});
     pinched[v] = 1;
   }
   if (potential.tethers.empty()) return;

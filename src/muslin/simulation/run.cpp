@@ -68,6 +68,7 @@ Recorder::Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t fra
   out.pieces = scene.pieces;
   out.pins = scene.pins;
   out.pin_target = scene.pin_target;
+  out.pin_target.resize(std::min(frames, out.pin_target.size()));
   add(positions_at(scene, 0));
 }
 

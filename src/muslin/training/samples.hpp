@@ -11,7 +11,7 @@ namespace muslin {
 // 16 bits, since the replay buffer is most of training's memory.
 struct Sample {
   Sample() = default;
-  Sample(int run, const Features& features, std::span<const Vec3> relaxed, std::span<const Vec3> answer);
+  Sample(int run, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer);
 
   size_t vertex_count() const { return corrections.size() / 3; }
 

@@ -160,8 +160,7 @@ class Trainer {
       for (const Sample*& sample : batch)
         sample = samples[std::max({random.integer(0, last), random.integer(0, last)})];
       // Largest first, so that the threads finish together.
-      std::stable_sort(batch.begin(), batch.end(),
-                       [](const Sample* a, const Sample* b) { return a->vertex_count() > b->vertex_count(); });
+      std::ranges::sort(batch, std::greater(), &Sample::vertex_count);
       const double distance = learner_.step(batch, learning_rate(step), random);
       if (!std::isfinite(distance)) {
         throw Error(
