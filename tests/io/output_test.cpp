@@ -95,5 +95,15 @@ TEST(StagedOutput, AFullDiskLeavesEveryWritersEarlierOutput) {
   EXPECT_EQ(contents_of(path), "old");
 }
 
+TEST(Leftovers, AreRemovedOnlyForTheOutputsNamed) {
+  const ScratchFolder folder;
+  const StagedOutput killed(folder / "ours.npz");
+  const StagedOutput running(folder / "theirs.npz");
+  for (const StagedOutput* output : {&killed, &running}) std::ofstream(output->path()) << "half";
+  remove_unfinished(killed.path().parent_path(), std::array{folder / "ours.npz"});
+  EXPECT_FALSE(fs::exists(killed.path()));
+  EXPECT_TRUE(fs::exists(running.path()));
+}
+
 }  // namespace
 }  // namespace muslin

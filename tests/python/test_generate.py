@@ -11,7 +11,7 @@ DROPS = ["generate", "drop", "--seed", 5, "--count", 3, "--vertices", 200, "--fr
 
 
 def contents(folder):
-    files = (path for path in Path(folder).rglob("[!.]*") if path.is_file())
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 

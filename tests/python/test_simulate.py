@@ -64,6 +64,7 @@ def test_other_peoples_meshes_drape():
         ("", "empty"),
         ("v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 9\n", "9"),
         ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "no area"),
+        ("v 0 0 0\nv 1 0 0\nv 1 0 0.00001\nf 1 2 3\n", "next to none"),
     ],
 )
 def test_a_bad_cloth_is_named_and_leaves_no_output(refusal, contents, cause):

@@ -42,10 +42,11 @@ TEST_P(EitherEngine, FrictionCarriesEachPieceAsItsOwnMaterialAllows) {
   scene.dt = 0.05;
   animate(scene, 21, [&](double time) { return placed(belt, {time * time, 0, 0}); });
   ASSERT_EQ(recorded_frames(scene), 61);
-  const Trajectory out = run(scene, 61).trajectory;
+  // The built-in network knows only the default friction, so this is the test of relaxing.
+  const Trajectory out = simulate(scene, 61, {.engine = GetParam(), .model = std::nullopt}).trajectory;
   EXPECT_EQ(out.collider.back(), scene.collider.back());
   EXPECT_NEAR(centre(out.cloth.back(), 0, 100).x(), 1, 0.05);
-  EXPECT_NEAR(centre(out.cloth.back(), 100).x(), 0.1 * 9.8 / 2, GetParam() == Engine::ipc ? 0.02 : 0.15);
+  EXPECT_NEAR(centre(out.cloth.back(), 100).x(), 0.1 * 9.8 / 2, 0.02);
 }
 
 constexpr int kGripped = 75;

@@ -37,9 +37,9 @@ TEST(Simulate, BothEnginesDrapeAlikeAndComeToRest) {
 }
 
 TEST(Simulate, TheNeuralEngineLetsClothFallFreely) {
-  const muslin::Run run = simulate(static_scene(grid(40, 40, 1.5, 1.5), {}), 31);
-  const double fall = 9.8 / 3600 * 30 * 31 / 2;
-  for (const auto& point : run.trajectory.cloth.back()) ASSERT_NEAR(point.y(), -fall, 0.02 * fall);
+  const muslin::Run run = simulate(static_scene(grid(40, 40, 1.5, 1.5), {}), 91);
+  const double fall = 9.8 / 3600 * 90 * 91 / 2;
+  for (const auto& point : run.trajectory.cloth.back()) ASSERT_NEAR(point.y(), -fall, 0.01 * fall);
 }
 
 TEST(Simulate, GivesTheSameBitsOnAnyThreadCount) {

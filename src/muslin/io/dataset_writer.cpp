@@ -58,7 +58,8 @@ Frame corners(const Frame& points, const Triangles& triangles) {
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run) {
   const int64_t frames = std::ssize(run.cloth);
   const Shape cloth_shape{frames, std::ssize(run.rest.vertices), 3};
-  const auto poses = std::max({frames, std::ssize(run.collider), std::ssize(run.collider_target), std::ssize(run.pin_target)});
+  const auto poses =
+      std::max({frames, std::ssize(run.collider), std::ssize(run.collider_target), std::ssize(run.pin_target)});
   const Shape collider_shape{poses, std::ssize(run.collider_at(0)), 3};
   std::vector<NpzArray> arrays{
       initial_array(run.rest),

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <random>
+#include <set>
 
 #include "muslin/mesh/error.hpp"
 
@@ -23,7 +24,21 @@ fs::path resolve(const fs::path& path) {
   return resolved;
 }
 
+// A hash, since the name itself may already be as long as a name can be.
+std::string staged_prefix(const fs::path& destination) {
+  return fmt::format(".muslin-{:016x}", fs::hash_value(destination.filename()));
+}
+
 }  // namespace
+
+void remove_unfinished(const fs::path& folder, std::span<const fs::path> outputs) {
+  std::set<std::string> prefixes;
+  for (const fs::path& output : outputs) prefixes.insert(staged_prefix(output));
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (prefixes.contains(name.substr(0, name.rfind('-')))) fs::remove(entry);
+  }
+}
 
 void check_writable(const fs::path& path) {
   if (path.empty()) throw Error("the output path is empty");
@@ -53,7 +68,8 @@ StagedOutput::StagedOutput(const fs::path& destination) : destination_(destinati
   fs::create_directories(resolved_.parent_path(), error);
   check(error, destination);
   std::random_device random;
-  staged_ = resolved_.parent_path() / fmt::format(".muslin-{:08x}{:08x}.partial", random(), random());
+  staged_ =
+      resolved_.parent_path() / fmt::format("{}-{:08x}{:08x}.partial", staged_prefix(resolved_), random(), random());
 }
 
 StagedOutput::~StagedOutput() {

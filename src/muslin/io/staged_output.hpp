@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 namespace muslin {
 
 // Throws unless a file can be written here, in folders that may not exist yet. Creates nothing.
 void check_writable(const std::filesystem::path& path);
+
+// Removes what a killed process had written of these outputs, which lie in this folder.
+void remove_unfinished(const std::filesystem::path& folder, std::span<const std::filesystem::path> outputs);
 
 // A hidden sibling of an output file, which takes the output's name only once it is complete. A failure, a kill or a
 // full disk therefore leaves any earlier output as it was.

@@ -19,8 +19,12 @@ void count_copies(std::vector<Item> items, const Visit& visit) {
 }  // namespace
 
 bool is_degenerate(std::span<const Vec3> points, const Triangle& t) {
-  const double scale = (points[t[1]] - points[t[0]]).squaredNorm() + (points[t[2]] - points[t[0]]).squaredNorm();
-  return !(area_normal(points, t).norm() > 1e-9 * scale);
+  // Of its height over its length. A thinner face is so much stiffer than its neighbours that Newton fails on it.
+  constexpr double kLeastAspect = 1.5e-4;
+  double longest_squared = 0;
+  for (int i = 0; i < 3; ++i)
+    longest_squared = std::max(longest_squared, (points[t[i]] - points[t[(i + 1) % 3]]).squaredNorm());
+  return !(area_normal(points, t).norm() > kLeastAspect * longest_squared);
 }
 
 Defects find_defects(const Mesh& mesh) {

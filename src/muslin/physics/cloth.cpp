@@ -12,12 +12,14 @@ void require_areas(const Mesh& rest) {
   for (const Triangle& t : rest.triangles) {
     if (!is_degenerate(rest.vertices, t)) continue;
     throw Error(
-        "cloth triangle {} (vertices {}, {} and {}, counted from 0) has no area; remove it or merge its vertices",
+        "cloth triangle {} (vertices {}, {} and {}, counted from 0) has no area, or next to none; remove it or merge "
+        "its vertices",
         &t - rest.triangles.data(), t[0], t[1], t[2]);
   }
 }
 
-Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<const int> pieces, std::vector<int> pins_given)
+Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<const int> pieces,
+             std::vector<int> pins_given)
     : rest(std::move(rest_shape)),
       pins(std::move(pins_given)),
       edges(unique_edges(rest.triangles)),

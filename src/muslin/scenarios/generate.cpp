@@ -53,6 +53,9 @@ class Generator {
   }
 
   GenerationReport run() {
+    std::vector<fs::path> paths;
+    for (const int index : wanted_) paths.push_back(path_of(index));
+    remove_unfinished(folder_, paths);
     parallel_jobs(wanted_.size(), [&](size_t place) { make(place); });
     return report_;
   }
@@ -83,24 +86,24 @@ class Generator {
     const auto* own = job_.meshes.empty() ? nullptr : &job_.meshes[(index + attempt) % job_.meshes.size()];
     if (own != nullptr) request.mesh = &own->second;
 
+    Run run;
     std::optional<std::string> fault;
     try {
       Random random(job_.seed, (attempt << 32) + index);
       Trajectory scene = scenario.scene(request, random);
       set_materials(scene, {&request.material, 1});
-      const Run run = simulate(std::move(scene), job_.frames, {.engine = Engine::ipc, .model = std::nullopt},
-                               [&](size_t done, size_t) { note_frames(place, done); });
+      run = simulate(std::move(scene), job_.frames, {.engine = Engine::ipc, .model = std::nullopt},
+                     [&](size_t done, size_t) { note_frames(place, done); });
       fault = fault_of(run, scenario);
-      if (!fault) {
-        write_trajectory(path_of(index), run.trajectory);
-        tell(report_.kept,
-             fmt::format("{}: {} vertices, {:.0f} ms a step, {} unconverged", path_of(index).string(),
-                         run.trajectory.rest.vertices.size(), run.report.mean_step_ms(), run.report.unconverged_steps));
-      }
-    } catch (const TangleError& error) {
+    } catch (const Error& error) {
       fault = error.what();
     }
-    return fault && own != nullptr ? fmt::format("with {}, {}", own->first, *fault) : fault;
+    if (fault) return own != nullptr ? fmt::format("with {}, {}", own->first, *fault) : fault;
+    write_trajectory(path_of(index), run.trajectory);
+    tell(report_.kept,
+         fmt::format("{}: {} vertices, {:.0f} ms a step, {} unconverged", path_of(index).string(),
+                     run.trajectory.rest.vertices.size(), run.report.mean_step_ms(), run.report.unconverged_steps));
+    return std::nullopt;
   }
 
   void make(size_t place) {

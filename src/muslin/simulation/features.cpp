@@ -94,7 +94,7 @@ void Features::add_bending(std::span<const Vec3> x) {
 }
 
 const std::vector<float>& Features::compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer,
-                                            int iterations) {
+                                            const Flight& flight, int iterations) {
   Vec3 centre = Vec3::Zero();
   double mass = 0;
   for (int v = 0; v < cloth_.size(); ++v) {
@@ -121,8 +121,9 @@ const std::vector<float>& Features::compute(const State& state, std::span<const 
     const RelaxTrace& trace = traces[v];
     const Point4 normal = to_point4(normals[v]);
     const auto across = [&](const Point4& vector) -> Point4 { return normal * normal.dot(vector); };
-    const Point4 velocity = to_point4(state.velocity[v] * world_.dt) * per_unit;
-    const Point4 moved = to_point4(relaxed[v] - state.x[v]) * per_unit;
+    const Vec3 drift = flight.drift(static_cast<int>(v)) * world_.dt;
+    const Point4 velocity = to_point4(state.velocity[v] * world_.dt - drift) * per_unit;
+    const Point4 moved = to_point4(relaxed[v] - state.x[v] - drift) * per_unit;
     const Point4 acceleration = moved - velocity;
     const Point4 relaxing = acceleration - gravity;
     const Point4 bending = to_point4(bending_force_[v] * (dt_squared / cloth_.masses[v])) * per_unit;

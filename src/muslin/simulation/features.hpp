@@ -2,6 +2,7 @@
 
 #include "muslin/network/model.hpp"
 #include "muslin/physics/relaxer.hpp"
+#include "muslin/simulation/flight.hpp"
 
 namespace muslin {
 
@@ -28,7 +29,7 @@ class Features {
 
   // [vertices, kCount], for a step from `state` that coasted and was then relaxed.
   const std::vector<float>& compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer,
-                                    int iterations);
+                                    const Flight& flight, int iterations);
   const std::vector<float>& values() const { return values_; }
 
   // Notes how the step ended, for the next one.

@@ -17,6 +17,7 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
       broad_phase_(setup.surfaces),
       relaxer_(setup.cloth, setup.surfaces, setup.world, broad_phase_),
       guard_(setup.surfaces, broad_phase_, setup.cloth.pins),
+      flight_(setup.cloth),
       features_(setup.cloth, setup.world),
       correction_(3 * static_cast<size_t>(setup.cloth.size())) {
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
@@ -27,11 +28,14 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
 }
 
 void NeuralStepper::correct(Points& x) {
-  for (size_t v = 0; v < correction_.size() / 3; ++v) {
+  Points moves(setup_.cloth.size(), Vec3::Zero());
+  for (size_t v = 0; v < moves.size(); ++v) {
     const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&correction_[3 * v]).cast<double>();
     if (setup_.cloth.inverse_masses[v] == 0 || !correction.allFinite()) continue;
-    x[v] += correction * (features_.unit() * std::min(1.0, kLongestCorrection / correction.norm()));
+    moves[v] = correction * (features_.unit() * std::min(1.0, kLongestCorrection / correction.norm()));
   }
+  flight_.balance(moves);
+  for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];
 }
 
 StepReport NeuralStepper::step(State& state, const Targets& targets) {
@@ -48,7 +52,8 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
 
   if (corrector_) {
     relaxed_ = x;
-    features_.compute(state, x, relaxer_, iterations_ - late_iterations);
+    flight_.observe(state, x, setup_.world);
+    features_.compute(state, x, relaxer_, flight_, iterations_ - late_iterations);
     report.stage_ms["features"] = watch.lap();
     corrector_->correct(features_.values(), correction_);
     correct(x);

@@ -32,6 +32,7 @@ class NeuralStepper {
   BroadPhase broad_phase_;
   Relaxer relaxer_;
   Guard guard_;
+  Flight flight_;
   Features features_;
   std::optional<Corrector> corrector_;
   Points relaxed_;

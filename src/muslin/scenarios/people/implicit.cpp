@@ -12,6 +12,7 @@ namespace {
 using Cell = Eigen::Array3i;
 
 constexpr int kEveningRounds = 12;
+constexpr size_t kFewestRemovedFaces = 12;
 
 Cell unit(int axis) { return Eigen::Vector3i::Unit(axis % 3); }
 
@@ -100,7 +101,13 @@ void even_out(Mesh& mesh, const Field& field, const Field& cut, double cell, int
 
 void trim(Mesh& mesh, const Field& cut) {
   const Points& x = mesh.vertices;
-  std::erase_if(mesh.triangles, [&](const Triangle& t) { return cut((x[t[0]] + x[t[1]] + x[t[2]]) / 3) > 0; });
+  Triangles kept, removed;
+  for (const Triangle& t : mesh.triangles) (cut((x[t[0]] + x[t[1]] + x[t[2]]) / 3) > 0 ? removed : kept).push_back(t);
+  // Where the cut only grazes the surface, it would leave a hole too small to keep its shape.
+  for (const Triangles& patch : shells(removed)) {
+    if (patch.size() < kFewestRemovedFaces) kept.insert(kept.end(), patch.begin(), patch.end());
+  }
+  mesh.triangles = std::move(kept);
   // A face with all its corners on the border would be flattened onto the cut.
   for (bool trimmed = true; trimmed;) {
     const Adjacency border(static_cast<int>(x.size()), border_of(mesh.triangles));

@@ -1,0 +1,46 @@
+#include "muslin/simulation/flight.hpp"
+
+#include "muslin/mesh/disjoint_sets.hpp"
+
+namespace muslin {
+namespace {
+
+constexpr double kLeastPush = 1e-6;  // m; above the rounding of relaxing, and far below what one contact does
+
+}  // namespace
+
+Flight::Flight(const Cloth& cloth) : cloth_(cloth) {
+  DisjointSets parts(cloth.size());
+  for (const auto& [a, b] : cloth.edges) parts.join(a, b);
+  for (int v = 0; v < cloth.size(); ++v) {
+    if (parts.find(v) == v) masses_.push_back(0);
+    part_of_.push_back(parts.find(v) == v ? static_cast<int>(masses_.size()) - 1 : part_of_[parts.find(v)]);
+    masses_[part_of_[v]] += cloth.masses[v];
+  }
+  flying_.resize(masses_.size());
+}
+
+template <class Value>
+Points Flight::means(const Value& value) const {
+  Points sums(masses_.size(), Vec3::Zero());
+  for (int v = 0; v < cloth_.size(); ++v) sums[part_of_[v]] += cloth_.masses[v] * value(v);
+  for (size_t part = 0; part < sums.size(); ++part) sums[part] /= std::max(masses_[part], 1e-300);
+  return sums;
+}
+
+void Flight::observe(const State& state, std::span<const Vec3> relaxed, const World& world) {
+  velocities_ = means([&](int v) { return state.velocity[v]; });
+  const Points moves = means([&](int v) -> Vec3 { return relaxed[v] - state.x[v]; });
+  for (size_t part = 0; part < moves.size(); ++part) {
+    flying_[part] = (moves[part] - world.dt * (velocities_[part] + world.dt * world.gravity)).norm() < kLeastPush;
+  }
+}
+
+void Flight::balance(std::span<Vec3> correction) const {
+  const Points shifts = means([&](int v) { return correction[v]; });
+  for (int v = 0; v < cloth_.size(); ++v) {
+    if (flying_[part_of_[v]] != 0 && cloth_.inverse_masses[v] > 0) correction[v] -= shifts[part_of_[v]];
+  }
+}
+
+}  // namespace muslin
