@@ -39,7 +39,7 @@ TEST(Simulate, BothEnginesDrapeAlikeAndComeToRest) {
 TEST(Simulate, TheNeuralEngineLetsClothFallFreely) {
   const muslin::Run run = simulate(static_scene(grid(40, 40, 1.5, 1.5), {}), 91);
   const double fall = 9.8 / 3600 * 90 * 91 / 2;
-  for (const auto& point : run.trajectory.cloth.back()) ASSERT_NEAR(point.y(), -fall, 0.01 * fall);
+  for (const auto& point : run.trajectory.cloth.back()) ASSERT_NEAR(point.y(), -fall, 1e-3 * fall);
 }
 
 TEST(Simulate, GivesTheSameBitsOnAnyThreadCount) {

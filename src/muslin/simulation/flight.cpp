@@ -5,7 +5,8 @@
 namespace muslin {
 namespace {
 
-constexpr double kLeastPush = 1e-6;  // m; above the rounding of relaxing, and far below what one contact does
+constexpr double kLeastPush = 1e-6;    // m; above the rounding of relaxing, and far below what one contact does
+constexpr double kLeastUnease = 2e-5;  // m in a step
 
 }  // namespace
 
@@ -34,12 +35,20 @@ void Flight::observe(const State& state, std::span<const Vec3> relaxed, const Wo
   for (size_t part = 0; part < moves.size(); ++part) {
     flying_[part] = (moves[part] - world.dt * (velocities_[part] + world.dt * world.gravity)).norm() < kLeastPush;
   }
+  at_ease_ = flying_;
+  for (int v = 0; v < cloth_.size(); ++v) {
+    if (cloth_.masses[v] > 0 && (relaxed[v] - state.x[v] - moves[part_of_[v]]).norm() > kLeastUnease)
+      at_ease_[part_of_[v]] = 0;
+  }
 }
 
 void Flight::balance(std::span<Vec3> correction) const {
   const Points shifts = means([&](int v) { return correction[v]; });
   for (int v = 0; v < cloth_.size(); ++v) {
-    if (flying_[part_of_[v]] != 0 && cloth_.inverse_masses[v] > 0) correction[v] -= shifts[part_of_[v]];
+    if (at_ease_[part_of_[v]] != 0)
+      correction[v].setZero();
+    else if (flying_[part_of_[v]] != 0 && cloth_.inverse_masses[v] > 0)
+      correction[v] -= shifts[part_of_[v]];
   }
 }
 

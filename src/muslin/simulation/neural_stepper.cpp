@@ -55,8 +55,10 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
     flight_.observe(state, x, setup_.world);
     features_.compute(state, x, relaxer_, flight_, iterations_ - late_iterations);
     report.stage_ms["features"] = watch.lap();
-    corrector_->correct(features_.values(), correction_);
-    correct(x);
+    if (!flight_.all_at_ease()) {
+      corrector_->correct(features_.values(), correction_);
+      correct(x);
+    }
     report.stage_ms["network"] = watch.lap();
   }
   relaxer_.relax(x, late_iterations);
