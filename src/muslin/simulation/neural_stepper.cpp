@@ -1,6 +1,7 @@
 #include "muslin/simulation/neural_stepper.hpp"
 
 #include "muslin/mesh/error.hpp"
+#include "muslin/simulation/trust.hpp"
 
 namespace muslin {
 namespace {
@@ -23,7 +24,8 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
   if (options.model) {
     Features::check(*options.model);
-    corrector_.emplace(*options.model, setup.cloth.rest, options.inference);
+    trust_ = trust_in(*options.model, setup.surfaces.mean_edge);
+    if (trust_ > 0) corrector_.emplace(*options.model, setup.cloth.rest, options.inference);
   }
 }
 
@@ -32,7 +34,7 @@ void NeuralStepper::correct(Points& x) {
   for (size_t v = 0; v < moves.size(); ++v) {
     const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&correction_[3 * v]).cast<double>();
     if (setup_.cloth.inverse_masses[v] == 0 || !correction.allFinite()) continue;
-    moves[v] = correction * (features_.unit() * std::min(1.0, kLongestCorrection / correction.norm()));
+    moves[v] = correction * (trust_ * features_.unit() * std::min(1.0, kLongestCorrection / correction.norm()));
   }
   flight_.balance(moves);
   for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];

@@ -29,6 +29,7 @@ class NeuralStepper {
   const Setup& setup_;
   int iterations_;
   bool guarded_;
+  double trust_ = 0;
   BroadPhase broad_phase_;
   Relaxer relaxer_;
   Guard guard_;

@@ -9,6 +9,8 @@
 #include "muslin/mesh/parallel.hpp"
 #include "muslin/mesh/stopwatch.hpp"
 #include "muslin/simulation/prepare.hpp"
+#include "muslin/simulation/setup.hpp"
+#include "muslin/simulation/trust.hpp"
 #include "muslin/training/labelling.hpp"
 #include "muslin/training/learner.hpp"
 
@@ -26,6 +28,8 @@ class Trainer {
   explicit Trainer(const TrainingConfig& config)
       : config_(config), runs_(find_runs(config)), learner_(first_model(config), config.weight_decay, config.device) {
     check_writable(checkpoint_path());
+    for (const fs::path& run : runs_)
+      finest_edge_ = std::min(finest_edge_, surfaces_of(read_trajectory(run)).mean_edge);
     if (fs::exists(checkpoint_path())) resume();
   }
 
@@ -35,6 +39,7 @@ class Trainer {
     Model model = learner_.model();
     model.notes["training"] = fmt::format("{} steps of {} samples, from {} runs", int64_t{round_} * config_.steps,
                                           config_.batch, runs_.size());
+    note_trained_edge(model, finest_edge_);
     return model;
   }
 
@@ -175,6 +180,7 @@ class Trainer {
   std::vector<fs::path> runs_;
   Learner learner_;
   std::deque<std::vector<Sample>> buffer_;  // one entry for each remembered round
+  double finest_edge_ = std::numeric_limits<double>::infinity();
   int round_ = 0;
 };
 
