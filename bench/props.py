@@ -42,10 +42,8 @@ def speed_rows(folder: Path) -> Iterator[list[object]]:
     ipc, neural = np.mean(times, axis=0)
     yield ["all", f"{ipc:.1f}", f"{neural:.1f}", f"{ipc / neural:.1f}x", ""]
     baseline = network.baseline_step_ms(folder, SHEET_SIDE)
-    slowest = max(ipc for ipc, _ in times)
-    print(
-        f"\nThe slowest ipc run costs as much as {239 * slowest / baseline:.1f} frames of baseline.py ({baseline:,.0f} ms each)."
-    )
+    frames = 239 * max(ipc for ipc, _ in times) / baseline
+    print(f"\nThe slowest ipc run costs as much as {frames:.1f} frames of baseline.py ({baseline:,.0f} ms each).")
 
 
 def accuracy_rows(folder: Path) -> Iterator[list[object]]:
