@@ -14,8 +14,9 @@ struct GuardCommand {
 
   void run() const {
     const Outputs destinations({outputs.begin(), outputs.end()}, report);
-    const Trajectory proposal = read_run(input);
-    const Run result = destinations.attempt(input, [&] { return guard_trajectory(proposal, frame_progress()); });
+    Trajectory proposal = read_run(input);
+    const Run result =
+        destinations.attempt(input, [&] { return guard_trajectory(std::move(proposal), frame_progress()); });
     destinations.write(result);
     print_summary(result);
   }

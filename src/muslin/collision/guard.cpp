@@ -35,7 +35,7 @@ Pushes project(const std::vector<Contact>& contacts, std::span<const double> inv
   Pushes pushes{{}, std::vector<double>(contacts.size(), 0)};
   std::vector<uint8_t> pushed(contacts.size(), 0);
   std::vector<double> totals(contacts.size(), 0);
-  for (int sweep = 0; sweep < kSweepsPerPass && !pushes.unmet.empty(); ++sweep) {
+  for (int sweep = 0; sweep < kSweepsPerPass; ++sweep) {
     bool settled = true;
     for (size_t c = 0; c < contacts.size(); ++c) {
       const Contact& contact = contacts[c];
@@ -48,7 +48,10 @@ Pushes project(const std::vector<Contact>& contacts, std::span<const double> inv
       if (sweep >= kSweepsPerPass / 2) pushes.unmet[c] += push;
       settled = false;
     }
-    if (settled) pushes.unmet.clear();
+    if (settled) {
+      pushes.unmet.clear();
+      break;
+    }
   }
   for (size_t c = 0; c < contacts.size(); ++c) {
     if (pushed[c] != 0)

@@ -70,8 +70,12 @@ size_t recorded_frames(const Trajectory& scene) {
 }
 
 Trajectory resampled(Trajectory scene, size_t frames) {
+  if (is_at_frame_rate(scene)) {
+    scene.dt = kFrameTime;
+    return scene;
+  }
   for (std::vector<Frame>* track : {&scene.cloth, &scene.collider, &scene.collider_target, &scene.pin_target}) {
-    if (is_at_frame_rate(scene) || track->size() < 2) continue;
+    if (track->size() < 2) continue;
     // A pose that is to hold must be reached, though it falls between frames.
     const size_t count = count_at_frame_rate(track->size(), scene) + (track == &scene.cloth ? 0 : 1);
     const std::vector<Frame> given = std::exchange(*track, {});
@@ -84,9 +88,7 @@ Trajectory resampled(Trajectory scene, size_t frames) {
       for (size_t v = 0; v < pose.size(); ++v) pose[v] += share * (next[v] - pose[v]);
     }
   }
-  if (!is_at_frame_rate(scene)) {
-    for (Eigen::Vector3f& moved : scene.first_displacement) moved *= static_cast<float>(kFrameTime / scene.dt);
-  }
+  for (Eigen::Vector3f& moved : scene.first_displacement) moved *= static_cast<float>(kFrameTime / scene.dt);
   scene.dt = kFrameTime;
   return scene;
 }
