@@ -4,7 +4,7 @@
 #include "muslin/physics/drive.hpp"
 #include "muslin/physics/ipc_settings.hpp"
 #include "muslin/physics/newton_system.hpp"
-#include "muslin/physics/relaxer.hpp"
+#include "muslin/physics/relax/relaxer.hpp"
 #include "muslin/physics/step_report.hpp"
 
 namespace muslin {

@@ -5,8 +5,6 @@
 namespace muslin {
 namespace {
 
-constexpr double kStiffening = 100;
-
 Vec3 warp_direction(const Mesh& rest, const Triangle& t, const Vec3& normal) {
   if (!rest.uv.empty()) {
     const Vec2 a = rest.uv[t[1]] - rest.uv[t[0]];

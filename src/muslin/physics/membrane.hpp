@@ -5,6 +5,8 @@
 
 namespace muslin {
 
+constexpr double kStiffening = 100;
+
 // Baraff-Witkin stretch and shear of one triangle, from its deformed warp f_u and weft f_v:
 //   A k sum over u, v of ((|f| - 1)^2 + 100 max(|f| - 1, 0)^3)  +  A k_shear (f_u . f_v)^2
 //

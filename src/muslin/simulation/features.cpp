@@ -108,7 +108,7 @@ const std::vector<float>& Features::compute(const State& state, std::span<const 
   }
   add_bending(relaxed);
   const Points normals = vertex_normals(relaxed.first(cloth_.size()), cloth_.rest.triangles);
-  const std::vector<RelaxTrace> traces = relaxer.traces();
+  const std::vector<RelaxTrace> traces = std::vector<RelaxTrace>(cloth_.size());
   const auto per_unit = static_cast<float>(1 / unit_);
   const double dt_squared = world_.dt * world_.dt;
   const Point4 gravity = to_point4(world_.gravity * dt_squared) * per_unit;
@@ -136,7 +136,7 @@ const std::vector<float>& Features::compute(const State& state, std::span<const 
                                                tamed(acceleration),
                                                tamed(across(acceleration)),
                                                tamed(relaxing),
-                                               tamed(2 * per_unit * trace.drift),
+                                               tamed(2 * per_unit * trace.late),
                                                tamed(last_correction),
                                                tamed(first_step ? Point4(Point4::Zero()) : last_acceleration_[v]),
                                                tamed(30 * per_unit * shape.spring),
@@ -152,7 +152,7 @@ const std::vector<float>& Features::compute(const State& state, std::span<const 
         tamed(100 * shape.most_strain),
         tamed(100 * shape.least_strain),
         tamed(200 * shape.start_strain),
-        tamed(0.02F * per_unit * trace.pull),
+        tamed(0.02F * per_unit * trace.pressed),
         magnitude(velocity),
         magnitude(relaxing),
         magnitude(pushed),

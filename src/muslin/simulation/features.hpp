@@ -1,7 +1,7 @@
 #pragma once
 
 #include "muslin/network/model.hpp"
-#include "muslin/physics/relaxer.hpp"
+#include "muslin/physics/relax/relaxer.hpp"
 #include "muslin/simulation/flight.hpp"
 
 namespace muslin {

@@ -2,20 +2,30 @@
 
 #include "muslin/collision/broad_phase.hpp"
 #include "muslin/collision/contact.hpp"
-#include "muslin/physics/springs.hpp"
+#include "muslin/physics/relax/elasticity.hpp"
+#include "muslin/physics/relax/grip.hpp"
 
 namespace muslin {
 
-// What relaxing has done to one vertex so far in a step.
+// What relaxing has done to a group of vertices so far in a step. Each is a sum over them, weighted by mass.
 struct RelaxTrace {
-  Point4 pushed = Point4::Zero();   // m, along its contacts' normals
+  // m, over the latest call's last iteration, its last sixth, and the third before that: where more would lead.
+  Point4 last = Point4::Zero(), late = Point4::Zero(), earlier = Point4::Zero();
+  Point4 pushed = Point4::Zero();   // m, along the contacts' normals
   Point4 dragged = Point4::Zero();  // m, by friction
-  Point4 away = Point4::Zero();     // from what is nearest: of unit length on touching, fading to zero a few mm off
-  Point4 drift = Point4::Zero();    // m, over the last third of the iterations: where more of them would lead
-  float pull = 0;                   // m, summed over its edges; negative in compression
+  float pressed = 0;                // m: the pushes' sizes, which do not cancel in a pinch
+
+  // These count a contact as 1 on touching, fading to 0 a few mm off.
+  float touching = 0;
+  Point4 away = Point4::Zero();     // the normals
+  Point4 slipped = Point4::Zero();  // m
 };
 
-// Cheap projections of stretch and of contact with friction. It knows nothing of bending and guarantees nothing.
+// How many edges wide the cloth is, as a multiple of one of 3,600 vertices. Tension travels a few edges in an
+// iteration, so the iterations that a cloth needs grow with this.
+double span_of(const Cloth& cloth);
+
+// Cheap projections of stretch, shear, bending and contact with friction. It guarantees nothing.
 class Relaxer {
  public:
   Relaxer(const Cloth& cloth, const Surfaces& surfaces, const World& world, BroadPhase& broad_phase);
@@ -29,8 +39,9 @@ class Relaxer {
   // Adds the contacts met on the way to `x`, then improves its cloth. Forces carry over between the calls of a step.
   void relax(Points& x, int iterations);
 
-  std::vector<RelaxTrace> traces() const;
-  int contact_count() const { return static_cast<int>(grips_.size()); }
+  // `groups` gives each vertex's, below `count`, or -1.
+  std::vector<RelaxTrace> traces(std::span<const int> groups, size_t count) const;
+  int contact_count() const;
 
  private:
   // A pair that may become a contact, as it stands at the start.
@@ -40,39 +51,28 @@ class Relaxer {
     double distance;
   };
 
-  // A contact among the cloth's vertices alone: a collider's corners have no weight, and their place is in `rest`.
-  struct Grip {
-    std::array<int, 4> vertices;
-    Eigen::Array4f weights, shares;
-    Point4 normal;
-    Point4 rest;                      // the weighted sum of positions with the gap just closed and nothing slipped
-    Point4 impulse = Point4::Zero();  // what it has added to that sum so far, m
-    Point4 last_impulse = Point4::Zero();
-    float friction = 0;
-    float preload = 0;  // m: the squeeze of a pinch, which the iterations would be slow to find
-    bool idle = true;   // both impulses are zero
-  };
-
   Contact contact_for(const Watched& watched, const Closest& closest) const;
   std::optional<Grip> grip_for(const Contact& contact, std::span<const Vec3> x) const;
   std::vector<double> squeezes(std::span<const Contact> contacts, std::span<const Yield> yields) const;
   void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
   void add_hits(std::span<const Vec3> x);
-  void project_grips(float momentum);
+  float iterate(int region, float momentum, bool with_folds);
+  void bend_without_momentum();
   void load(std::span<const Vec3> x);
   void store(Points& x) const;
 
   const Cloth& cloth_;
   const Surfaces& surfaces_;
   BroadPhase& broad_phase_;
-  double reach_, dt_;
-  Springs springs_;
+  double reach_, dt_, fold_passes_;
+  Regions regions_;
+  std::vector<Elasticity> elasticity_;  // by region, with the seam last
+  std::vector<std::vector<Grip>> grips_;
   std::vector<double> inverse_masses_;
   std::span<const Vec3> start_;
   Vec3 origin_ = Vec3::Zero();  // of the float32 positions
-  std::vector<Point4> points_, last_points_, late_points_;
+  std::vector<Point4> points_, last_points_, halfway_points_, late_points_;
   std::vector<Watched> watched_;
-  std::vector<Grip> grips_;
 };
 
 }  // namespace muslin

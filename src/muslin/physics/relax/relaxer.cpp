@@ -1,4 +1,4 @@
-#include "muslin/physics/relaxer.hpp"
+#include "muslin/physics/relax/relaxer.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -17,8 +17,10 @@ constexpr double kOpeningShare = 0.2;  // of the gap: the most that a tight pair
 constexpr double kTightShare = 0.7;    // of the contact reach: a pair this near may be part of a pinch
 constexpr double kContactsPerVertex = 6;
 constexpr double kLeastMobility = 1e-3;  // of a mean vertex's; less is all but at a pin, and would fling what is free
-constexpr float kMostMomentum = 0.9F;
-constexpr int kSpringPasses = 2;  // for each pass over the contacts
+constexpr double kTypicalVertices = 3600;
+constexpr double kDamping = 0.1;  // of the momentum on a typical cloth; with less, overshooting ripples it
+constexpr float kRunUp = 1.5F;    // iterations in which the momentum reaches a half
+constexpr double kStiffShare = 0.7;  // of the iterations: folds that need more passes join the momentum
 constexpr size_t kPairsPerRun = 512;
 
 // A pair that is nearest at a face's rim, or at an edge's end, would be a wall in the way of cloth that slides by.
@@ -31,29 +33,38 @@ bool faces_squarely(const Pair& pair, const Closest& closest, std::span<const Ve
 
 }  // namespace
 
+double span_of(const Cloth& cloth) { return std::sqrt(cloth.size() / kTypicalVertices); }
+
 Relaxer::Relaxer(const Cloth& cloth, const Surfaces& surfaces, const World& world, BroadPhase& broad_phase)
     : cloth_(cloth),
       surfaces_(surfaces),
       broad_phase_(broad_phase),
       reach_(world.contact_reach),
       dt_(world.dt),
-      springs_(cloth, world.dt),
+      fold_passes_(fold_passes_needed(cloth, world.dt)),
+      regions_(cloth.rest.vertices),
+      elasticity_(Elasticity::of(cloth, regions_, world.dt)),
+      grips_(elasticity_.size()),
       inverse_masses_(cloth.inverse_masses),
-      points_(cloth.size() + 1, Point4::Zero()) {
+      points_(regions_.slot_count(), Point4::Zero()) {
   inverse_masses_.resize(surfaces.rest.size(), 0);
 }
 
 void Relaxer::begin(const State& state, Points& x) {
   start_ = state.x;
   origin_ = start_[cloth_.rest.triangles[0][0]];
-  springs_.release();
-  grips_.clear();
+  parallel_for(elasticity_.size(), 1, [&](size_t region) {
+    elasticity_[region].release();
+    grips_[region].clear();
+  });
   look_toward(x);
   add_resting(x, state.yields);
   load(x);
-  project_grips(0);
+  for (std::vector<Grip>& grips : grips_) {
+    for (Grip& grip : grips) grip.project(points_, 0);
+  }
   store(x);
-  late_points_ = points_;
+  last_points_ = halfway_points_ = late_points_ = points_;
 }
 
 void Relaxer::look_toward(std::span<const Vec3> x) {
@@ -70,7 +81,7 @@ Contact Relaxer::contact_for(const Watched& watched, const Closest& closest) con
   return {watched.pair, closest, std::min(full_gap, watched.distance + kOpeningShare * full_gap)};
 }
 
-std::optional<Relaxer::Grip> Relaxer::grip_for(const Contact& contact, std::span<const Vec3> x) const {
+std::optional<Grip> Relaxer::grip_for(const Contact& contact, std::span<const Vec3> x) const {
   const double mobility = contact.mobility(inverse_masses_);
   if (!(mobility > kLeastMobility / cloth_.mean_mass)) return std::nullopt;
 
@@ -78,14 +89,17 @@ std::optional<Relaxer::Grip> Relaxer::grip_for(const Contact& contact, std::span
   Vec3 rest = start_offset + contact.normal * (contact.gap - contact.normal.dot(start_offset));
   const int some_cloth = std::min(contact.vertices[0], contact.vertices[3]);
   Grip grip;
+  std::array<int, 4> vertices{};
   for (int i = 0; i < 4; ++i) {
     const int v = contact.vertices[i];
     const bool cloth = surfaces_.is_cloth(v);
     rest -= contact.weights[i] * (cloth ? origin_ : x[v]);
-    grip.vertices[i] = cloth ? v : some_cloth;
+    vertices[i] = cloth ? v : some_cloth;
+    grip.slots[i] = regions_.slot(vertices[i]);
     grip.weights[i] = cloth ? static_cast<float>(contact.weights[i]) : 0;
     grip.shares[i] = static_cast<float>(contact.weights[i] * inverse_masses_[v] / mobility);
   }
+  grip.region = regions_.holding(vertices);
   grip.normal = to_point4(contact.normal);
   grip.rest = to_point4(rest);
   grip.friction = static_cast<float>(cloth_.friction_at(contact.vertices));
@@ -135,7 +149,7 @@ void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields
   // Neighbours in the list share vertices; dealing them apart lets the processor work on several at once.
   const size_t stride = run_count(resting.size(), 8);
   for (size_t first = 0; first < stride; ++first) {
-    for (size_t i = first; i < resting.size(); i += stride) grips_.push_back(resting[i]);
+    for (size_t i = first; i < resting.size(); i += stride) grips_[resting[i].region].push_back(resting[i]);
   }
 }
 
@@ -149,91 +163,126 @@ void Relaxer::add_hits(std::span<const Vec3> x) {
   for (const Hit& hit : hits) {
     const Closest closest = closest_points(hit.pair, start_);
     if (const auto grip = grip_for(contact_for({hit.pair, closest, closest.distance()}, hit.impact.closest), x))
-      grips_.push_back(*grip);
-  }
-}
-
-void Relaxer::project_grips(float momentum) {
-  for (Grip& grip : grips_) {
-    const Point4 impulse = grip.impulse + momentum * (grip.impulse - grip.last_impulse);
-    // The impulse that would close the gap and undo the slip, cut back to Coulomb's cone.
-    Point4 wanted = impulse + grip.rest;
-    for (int i = 0; i < 4; ++i) wanted -= grip.weights[i] * points_[grip.vertices[i]];
-    const float along = wanted.dot(grip.normal);
-    if (along <= 0 && grip.idle) continue;
-    const float push = std::max(along, 0.0F);
-    const Point4 drag = wanted - along * grip.normal;
-    const float grip_share =
-        std::min(1.0F, grip.friction * (push + grip.preload) / std::sqrt(drag.squaredNorm() + 1e-24F));
-
-    grip.last_impulse = grip.impulse;
-    grip.impulse = push * grip.normal + grip_share * drag;
-    grip.idle = push + grip.preload == 0 && (grip.last_impulse.array() == 0).all();
-    const Point4 more = grip.impulse - impulse;
-    for (int i = 0; i < 4; ++i) points_[grip.vertices[i]] += grip.shares[i] * more;
+      grips_[grip->region].push_back(*grip);
   }
 }
 
 void Relaxer::load(std::span<const Vec3> x) {
-  for (int v = 0; v < cloth_.size(); ++v) points_[v] = to_point4(x[v] - origin_);
+  for (int v = 0; v < cloth_.size(); ++v) {
+    points_[regions_.slot(v)] = to_point4(x[v] - origin_) + Point4(0, 0, 0, static_cast<float>(inverse_masses_[v]));
+  }
 }
 
 void Relaxer::store(Points& x) const {
   for (int v = 0; v < cloth_.size(); ++v) {
-    if (inverse_masses_[v] > 0) x[v] = origin_ + points_[v].head<3>().cast<double>();
+    if (inverse_masses_[v] > 0) x[v] = origin_ + points_[regions_.slot(v)].head<3>().cast<double>();
   }
+}
+
+// Returns a measure of how much the faces had left unmet.
+float Relaxer::iterate(int region, float momentum, bool with_folds) {
+  for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot) {
+    const Point4 now = points_[slot];
+    points_[slot] += momentum * (now - last_points_[slot]);
+    last_points_[slot] = now;
+  }
+  Elasticity& elasticity = elasticity_[region];
+  if (with_folds) elasticity.project_folds(points_, momentum);
+  elasticity.project_faces(points_, momentum);
+  const float unmet = elasticity.project_faces(points_, std::nullopt);
+  for (Grip& grip : grips_[region]) grip.project(points_, momentum);
+  return unmet;
+}
+
+// Moves the last points as it does the present ones. All of a team's threads call it.
+void Relaxer::bend_without_momentum() {
+  const auto add_points = [&](int region, float share) {
+    for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot)
+      last_points_[slot] += share * points_[slot];
+  };
+#pragma omp for schedule(static)
+  for (int region = 0; region < regions_.count(); ++region) {
+    add_points(region, -1);
+    elasticity_[region].project_folds(points_, 0);
+  }
+#pragma omp single
+  elasticity_.back().project_folds(points_, 0);
+#pragma omp for schedule(static) nowait
+  for (int region = 0; region < regions_.count(); ++region) add_points(region, 1);
 }
 
 void Relaxer::relax(Points& x, int iterations) {
   if (iterations == 0) return;
   add_hits(x);
   load(x);
-  last_points_ = points_;
-  float least_change = std::numeric_limits<float>::infinity();
+  last_points_ = halfway_points_ = late_points_ = points_;
+  std::vector<float> unmet(regions_.count());
+  float least_unmet = std::numeric_limits<float>::infinity();
   float run_up = 0;
+  const bool stiff = fold_passes_ > kStiffShare * iterations;
+  const auto most_momentum = static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_)));
+  const int fold_period = std::max(1, static_cast<int>(iterations / fold_passes_));
+#pragma omp parallel if (regions_.count() > 1)
   for (int left = iterations; left > 0; --left) {
-    if (left == (iterations + 2) / 3) late_points_ = points_;
+    if (!stiff && (iterations - left) % fold_period == 0) bend_without_momentum();
     // Nesterov's momentum carries tension across the cloth far faster than plain passes do.
-    const float momentum = left == 1 ? 0 : std::min(kMostMomentum, run_up / (run_up + 3));
-    for (int v = 0; v < cloth_.size(); ++v) {
-      const Point4 now = points_[v];
-      points_[v] += momentum * (now - last_points_[v]);
-      last_points_[v] = now;
+    const float momentum = left == 1 ? 0 : std::min(most_momentum, run_up / (run_up + kRunUp));
+#pragma omp for schedule(static)
+    for (int region = 0; region < regions_.count(); ++region) unmet[region] = iterate(region, momentum, stiff);
+#pragma omp master
+    {
+      const float total = std::accumulate(unmet.begin(), unmet.end(), iterate(regions_.seam(), momentum, stiff));
+      // Passes without momentum always converge, so it is dropped whenever what is unmet grows.
+      const bool growing = total > 2 * least_unmet;
+      least_unmet = growing ? total : std::min(least_unmet, total);
+      run_up = growing ? 0 : run_up + 1;
+      if (left == iterations / 2 + 1) halfway_points_ = points_;
+      if (left == iterations / 6 + 1) late_points_ = points_;
     }
-    springs_.carry_on(momentum);
-    float change = 0;
-    for (int pass = 0; pass < kSpringPasses; ++pass) change = springs_.project(points_);
-    project_grips(momentum);
-
-    // Passes without momentum always converge, so it is dropped whenever the changes grow.
-    const bool growing = change > 2 * least_change;
-    least_change = growing ? change : std::min(least_change, change);
-    run_up = growing ? 0 : run_up + 1;
+#pragma omp barrier
   }
   store(x);
 }
 
-std::vector<RelaxTrace> Relaxer::traces() const {
-  std::vector<RelaxTrace> traces(cloth_.size());
-  const std::vector<float> pulls = springs_.pulls();
+int Relaxer::contact_count() const {
+  size_t count = 0;
+  for (const std::vector<Grip>& grips : grips_) count += grips.size();
+  return static_cast<int>(count);
+}
+
+std::vector<RelaxTrace> Relaxer::traces(std::span<const int> groups, size_t count) const {
+  std::vector<RelaxTrace> traces(count + 1);
+  std::vector<size_t> group_at(points_.size(), count);
+  std::vector<float> mass_at(points_.size(), 0);
   for (int v = 0; v < cloth_.size(); ++v) {
-    traces[v].drift = points_[v] - late_points_[v];
-    traces[v].pull = pulls[v];
+    const int slot = regions_.slot(v);
+    if (groups[v] >= 0) group_at[slot] = groups[v];
+    const float mass = mass_at[slot] = static_cast<float>(cloth_.masses[v]);
+    RelaxTrace& trace = traces[group_at[slot]];
+    trace.last += mass * (points_[slot] - last_points_[slot]);
+    trace.late += mass * (points_[slot] - late_points_[slot]);
+    trace.earlier += mass * (late_points_[slot] - halfway_points_[slot]);
   }
   const auto fading = static_cast<float>(1 / (kWatchedShare * reach_));
-  for (const Grip& grip : grips_) {
-    Point4 opening = -grip.rest;
-    for (int i = 0; i < 4; ++i) opening += grip.weights[i] * points_[grip.vertices[i]];
-    const float nearness = std::clamp(1 - fading * opening.dot(grip.normal), 0.0F, 1.0F);
-    const Point4 push = grip.normal * grip.impulse.dot(grip.normal);
-    for (int i = 0; i < 4; ++i) {
-      RelaxTrace& trace = traces[grip.vertices[i]];
-      trace.pushed += grip.shares[i] * push;
-      trace.dragged += grip.shares[i] * (grip.impulse - push);
-      const float weight = nearness * grip.weights[i];
-      if (weight * weight > trace.away.squaredNorm()) trace.away = weight * grip.normal;
+  for (const std::vector<Grip>& grips : grips_) {
+    for (const Grip& grip : grips) {
+      const Point4 opening = grip.opening(points_);
+      const float gap = opening.dot(grip.normal), nearness = std::min(1.0F, 1 - fading * gap);
+      if (nearness <= 0 && grip.idle) continue;
+      const Point4 push = grip.normal * grip.impulse.dot(grip.normal), slip = opening - gap * grip.normal;
+      for (int i = 0; i < 4; ++i) {
+        RelaxTrace& trace = traces[group_at[grip.slots[i]]];
+        const float mass = mass_at[grip.slots[i]], weight = mass * std::max(0.0F, nearness) * grip.weights[i];
+        trace.pushed += mass * grip.shares[i] * push;
+        trace.dragged += mass * grip.shares[i] * (grip.impulse - push);
+        trace.away += weight * grip.normal;
+        trace.slipped += weight * slip;
+        trace.touching += std::abs(weight);
+        trace.pressed += mass * std::abs(grip.shares[i]) * (grip.impulse.dot(grip.normal) + grip.preload);
+      }
     }
   }
+  traces.pop_back();
   return traces;
 }
 

@@ -1,0 +1,101 @@
+#include "muslin/physics/relax/elasticity.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <cstring>
+
+namespace muslin {
+namespace {
+
+constexpr double kMostCompliance = 1e18;  // stands for no stiffness at all
+
+float compliance(double stiffness, double dt) {
+  return static_cast<float>(std::min(kMostCompliance, 1 / (stiffness * dt * dt)));
+}
+
+// Calls fill(batch, place, term) for each term. Terms are coloured so that a colour shares no vertex, and neighbouring
+// batches are mostly of one colour, so that they never wait for each other.
+template <class Batch, class Term, class Fill>
+void deal(const std::vector<Term>& terms, const Regions& regions, std::vector<Elasticity>& parts,
+          std::vector<Batch> Elasticity::*batches, const Fill& fill) {
+  std::vector<std::vector<const Term*>> by_region(parts.size());
+  for (const Term& term : terms) by_region[regions.holding(term.vertices)].push_back(&term);
+
+  std::vector<std::vector<int>> colours_at(regions.slot_count());
+  for (int region = 0; region < std::ssize(parts); ++region) {
+    if (region == regions.seam()) colours_at.assign(colours_at.size(), {});
+    std::vector<std::vector<const Term*>> by_colour;
+    std::vector<const Term*> barred_for;  // by colour, the last term that could not take it
+    for (const Term* term : by_region[region]) {
+      for (const int v : term->vertices) {
+        for (const int colour : colours_at[regions.slot(v)]) barred_for[colour] = term;
+      }
+      const auto colour = std::ranges::find_if(barred_for, [&](const Term* t) { return t != term; }) - barred_for.begin();
+      barred_for.resize(std::max<size_t>(barred_for.size(), colour + 1));
+      by_colour.resize(barred_for.size());
+      by_colour[colour].push_back(term);
+      for (const int v : term->vertices) colours_at[regions.slot(v)].push_back(static_cast<int>(colour));
+    }
+
+    std::vector<Batch>& list = parts[region].*batches;
+    for (const std::vector<const Term*>& group : by_colour) {
+      for (size_t i = 0; i < group.size(); ++i) {
+        const size_t place = i % kBatchSize;
+        if (place == 0) {
+          for (auto& corner : list.emplace_back().slots) std::ranges::fill(corner, regions.spare_slot(region));
+        }
+        for (size_t corner = 0; corner < group[i]->vertices.size(); ++corner)
+          list.back().slots[corner][place] = regions.slot(group[i]->vertices[corner]);
+        fill(list.back(), place, *group[i]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+double fold_passes_needed(const Cloth& cloth, double dt) {
+  double ratios = 0;  // of bending to inertia
+  for (const Bending& fold : cloth.folds) {
+    const Bending::Derivatives at_rest = fold.derivatives(cloth.rest.vertices);
+    for (int i = 0; i < 4; ++i)
+      ratios += fold.stiffness * dt * dt * cloth.inverse_masses[fold.vertices[i]] * at_rest.turn[i].squaredNorm();
+  }
+  return 3 + 2 * ratios / static_cast<double>(std::max<size_t>(1, cloth.folds.size()));
+}
+
+std::vector<Elasticity> Elasticity::of(const Cloth& cloth, const Regions& regions, double dt) {
+  std::vector<Elasticity> parts(regions.count() + 1);
+  deal(cloth.faces, regions, parts, &Elasticity::faces, [&](FaceBatch& batch, size_t place, const Membrane& face) {
+    const double stretch = batch.stretch_compliance[place] = compliance(2 * face.stretch, dt);
+    const double shear = batch.shear_compliance[place] = compliance(2 * face.shear, dt);
+    // How the three strains answer their multipliers, taken at rest, since cloth strains little.
+    Eigen::Matrix2d w = Eigen::Matrix2d::Zero();
+    for (int i = 0; i < 3; ++i) w += cloth.inverse_masses[face.vertices[i]] * face.along[i] * face.along[i].transpose();
+    const Mat3 answer{{w(0, 0) + stretch, 0, w(0, 1)}, {0, w(1, 1) + stretch, w(0, 1)}, {w(0, 1), w(0, 1), w.trace() + shear}};
+    const Mat3 gain = answer.inverse();
+    for (int row = 0, entry = 0; row < 3; ++row) {
+      for (int column = row; column < 3; ++column) batch.gain[entry++][place] = static_cast<float>(gain(row, column));
+    }
+    for (int i = 0; i < 4; ++i) batch.along[i / 2][i % 2][place] = static_cast<float>(face.along[1 + i / 2][i % 2]);
+  });
+  deal(cloth.folds, regions, parts, &Elasticity::folds, [&](FoldBatch& batch, size_t place, const Bending& fold) {
+    for (int i = 0; i < 4; ++i) batch.inverse_masses[i][place] = static_cast<float>(cloth.inverse_masses[fold.vertices[i]]);
+    for (int i = 0; i < 2; ++i) batch.rest_angle[i][place] = static_cast<float>(fold.rest_angle[i]);
+    batch.compliance[place] = compliance(fold.stiffness, dt);
+  });
+  return parts;
+}
+
+void Elasticity::release() {
+  for (FaceBatch& batch : faces) {
+    std::memset(batch.multipliers, 0, sizeof batch.multipliers);
+    std::memset(batch.last_multipliers, 0, sizeof batch.last_multipliers);
+  }
+  for (FoldBatch& batch : folds) {
+    std::ranges::fill(batch.multiplier, 0);
+    std::ranges::fill(batch.last_multiplier, 0);
+  }
+}
+
+}  // namespace muslin
