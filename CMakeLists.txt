@@ -16,7 +16,7 @@ include(cmake/dependencies.cmake)
 enable_testing()
 
 # Each layer uses only those before it.
-foreach(layer mesh collision physics io network simulation scenarios preview training cli)
+foreach(layer mesh collision physics io network simulation scenarios preview training cli python)
   add_subdirectory(src/muslin/${layer})
 endforeach()
 add_subdirectory(bench)

@@ -14,14 +14,14 @@ export CCACHE_BASEDIR := $(CURDIR)
 .NOTPARALLEL:
 
 all: build/build.ninja
-	cmake --build build -j $(JOBS) --target muslin
+	cmake --build build -j $(JOBS) --target muslin _core
 
 demo: all
 	$(MUSLIN) simulate drop -o build/demo/drop.npz -o build/demo/drop.png
 	$(MUSLIN) inspect build/demo/drop.npz
 
 test: build/build.ninja
-	cmake --build build -j $(JOBS) --target muslin tests
+	cmake --build build -j $(JOBS) --target muslin _core tests
 	ctest --test-dir build --output-on-failure --no-tests=error
 	$(PYTHON) -m pytest
 
@@ -55,6 +55,7 @@ build/packages.stamp: scripts/setup-debian.sh
 .venv/requirements.stamp: requirements.txt | build/packages.stamp
 	test -x .venv/bin/pip || python3 -m venv .venv
 	$(PYTHON) -m pip install --disable-pip-version-check -r requirements.txt
+	echo $(CURDIR)/build/python > "$$($(PYTHON) -c 'import site; print(site.getsitepackages()[0])')/muslin.pth"
 	touch $@
 
 build/build.ninja: | setup

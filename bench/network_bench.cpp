@@ -40,7 +40,7 @@ void forward_and_backward(benchmark::State& state) {
 }
 
 void sizes(benchmark::internal::Benchmark* benchmark) {
-  benchmark->ArgNames({"side", "threads"})->ArgsProduct({{32, 60}, {1, 2}})->Unit(benchmark::kMillisecond);
+  benchmark->ArgNames({"side", "threads"})->ArgsProduct({{23}, {1, 2}})->Unit(benchmark::kMillisecond);
 }
 
 BENCHMARK(correct)->Apply(sizes);

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
+import accuracy
 import network
 import numpy as np
 from harness import SHARED, crossed_frames, muslin, print_table, report_of, sheet, write_obj
@@ -46,31 +47,10 @@ def speed_rows(folder: Path) -> Iterator[list[object]]:
     print(f"\nThe slowest ipc run costs as much as {frames:.1f} frames of baseline.py ({baseline:,.0f} ms each).")
 
 
-def accuracy_rows(folder: Path) -> Iterator[list[object]]:
-    def score(*flags: object) -> dict[str, float]:
-        return dict(report_of(folder, "evaluate", folder / "truth", *flags)["all"])
-
-    def row(name: str, scores: dict[str, float]) -> list[object]:
-        percents = [f"{100 * scores[key]:.2f}" for key in ("error_m", "restart_error_m", "strain")]
-        return [name, *percents, scores["crossings"], f"{scores['step_ms']:.1f}"]
-
-    neural = score()
-    yield row("neural", neural)
-    yield row("`--model none`", score("--model", "none"))
-    # A step's time is close to linear in the iterations, so two counts give the one that costs what the network does.
-    few, many = 64, 192
-    few_ms, many_ms = (score("--model", "none", "--relax", count)["step_ms"] for count in (few, many))
-    equal = round(few + (many - few) * (neural["step_ms"] - few_ms) / (many_ms - few_ms))
-    yield row(f"`--model none --relax {equal}`", score("--model", "none", "--relax", equal))
-    yield row("neural, `--no-guard`", score("--no-guard"))
-    yield row("ipc at half its tolerance", score("--engine", "ipc", "--tolerance", 2.5e-4))
-
-
 def run(folder: Path) -> None:
     if not PROPS.exists():
         print(f"\nProps: skipped, since {PROPS} is absent.")
         return
     header = ["Prop", "ipc (ms)", "neural (ms)", "Ratio", "Crossed frames by ipctk, ipc / neural"]
     print_table("Props: time per step", header, speed_rows(folder))
-    header = ["Engine", "Error (cm)", "Restart error (cm)", "Strain (%)", "Crossings", "ms a step"]
-    print_table("Props: against ipc", header, accuracy_rows(folder))
+    print_table("Props: against ipc", ["Engine", *accuracy.HEADER], accuracy.engine_rows(folder, folder / "truth"))

@@ -21,3 +21,12 @@ target_compile_options(muslin_torch_cuda INTERFACE
   "SHELL:-idirafter ${MUSLIN_TORCH_DIR}/../nvidia/cu13/include"
   "SHELL:-idirafter ${MUSLIN_TORCH_DIR}/../triton/backends/nvidia/include")
 target_link_libraries(muslin_torch_cuda INTERFACE torch_cuda c10_cuda muslin_torch)
+
+# LibTorch's headers take far longer to compile than the files that use them, so those files compile together. They
+# only arrange calls, and gain nothing from further optimisation.
+function(muslin_compile_together target)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP torch)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_torch_cxx.cxx
+                              PROPERTIES COMPILE_OPTIONS -O1)
+endfunction()

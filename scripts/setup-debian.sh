@@ -3,7 +3,7 @@
 set -euo pipefail
 
 packages=(
-  ca-certificates ccache cmake g++ ninja-build pkgconf python3-venv
+  ca-certificates ccache cmake g++ ninja-build pkgconf python3-dev python3-venv
   clang-format-14 clang-tidy-22 libomp-22-dev
   libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libzip-dev
   nlohmann-json3-dev

@@ -15,15 +15,10 @@ Tensor expected_array(const std::string& name) {
   return at::tensor(file.read<float>(name)).view(file.shape(name));
 }
 
-Frame moved_since(const Frame& before, Frame now) {
-  for (size_t v = 0; v < now.size(); ++v) now[v] -= before[v];
-  return now;
-}
-
 PredictorFrame input_at(const Trajectory& run, size_t frame, size_t block) {
   const Frame& collider = run.collider_at(frame + block);
   return {run.cloth[frame], to_frame(run.displacement_at(frame)), collider,
-          moved_since(run.collider_at(frame + block - 1), collider)};
+          difference(collider, run.collider_at(frame + block - 1))};
 }
 
 FrameTensors as_tensors(const PredictorFrame& frame) {

@@ -42,15 +42,6 @@ TEST(Simulate, TheNeuralEngineLetsClothFallFreely) {
   for (const auto& point : run.trajectory.cloth.back()) ASSERT_NEAR(point.y(), -fall, 1e-3 * fall);
 }
 
-TEST(Simulate, TheNetworkStandsBackOnAMeshFinerThanItsTraining) {
-  const auto differs_from_relaxing = [](double width) {
-    const Trajectory scene = static_scene(grid(20, 20, width, width), pyramid(0.05, 0.1), {.drop = true, .floor = 0});
-    return simulate(scene, 12).trajectory.cloth != simulate(scene, 12, {.model = std::nullopt}).trajectory.cloth;
-  };
-  EXPECT_TRUE(differs_from_relaxing(0.5));
-  EXPECT_FALSE(differs_from_relaxing(0.15));
-}
-
 TEST(Simulate, GivesTheSameBitsOnAnyThreadCount) {
   const auto drape = [] { return simulate(sheet_over_pyramid(40), 25).trajectory.cloth; };
   EXPECT_EQ(on_threads(1, drape), on_threads(3, drape));
@@ -64,7 +55,7 @@ TEST(Simulate, AnExcerptContinuesTheRunThatItCameFrom) {
 
 TEST(Simulate, RefusesAModelOfOtherFeatures) {
   EXPECT_THAT([] { simulate(sheet_over_pyramid(), 2, {.model = Model::random(NetworkConfig::compact(), 0)}); },
-              FailsWith("vertex features"));
+              FailsWith("of the features"));
 }
 
 TEST(Simulator, RefusesABadPoseAndKeepsItsState) {

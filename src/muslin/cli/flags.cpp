@@ -46,7 +46,7 @@ void EngineFlags::add_to(CLI::App& command) {
       "--model", model_,
       "A .safetensors, a .pt, hf:OWNER/REPO/FILE, or none to relax alone; by default, the built-in model");
   command
-      .add_option("--relax", relax_, fmt::format("Relaxing iterations in a step (default {})", Options::kDefaultRelax))
+      .add_option("--relax", relax_, fmt::format("Relaxing iterations in a step (default {}, or more above 3,600 vertices)", Options::kDefaultRelax))
       ->check(CLI::Range(0, 100'000));
   command.add_flag("--no-guard", no_guard_, "Let the neural engine's cloth cross things");
   command
@@ -61,7 +61,7 @@ void EngineFlags::add_to(CLI::App& command) {
 }
 
 Options EngineFlags::options() const {
-  Options options{.model = std::nullopt, .relax = relax_.value_or(Options::kDefaultRelax), .guard = !no_guard_};
+  Options options{.model = std::nullopt, .relax = relax_, .guard = !no_guard_};
   if (engine_ == "ipc") {
     if (!model_.empty() || relax_ || no_guard_ || precision_ != "float32" || device_ != Device::cpu) {
       throw Error("--model, --relax, --no-guard, --precision and --device belong to the neural engine, not to ipc");

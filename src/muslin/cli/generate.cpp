@@ -1,6 +1,5 @@
 #include "muslin/scenarios/generate.hpp"
 
-#include <set>
 #include <sstream>
 
 #include "muslin/cli/commands.hpp"
@@ -8,6 +7,7 @@
 #include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
 #include "muslin/cli/material_flag.hpp"
+#include "muslin/io/obj.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/physics/cloth.hpp"
 
@@ -19,13 +19,8 @@ namespace fs = std::filesystem;
 // Those in the folder's props/ or garments/, if it has the one that the scenario wants, and else its own.
 std::vector<std::pair<std::string, Mesh>> own_meshes(fs::path folder, const Scenario& scenario) {
   if (fs::is_directory(folder / scenario.mesh_kind)) folder /= scenario.mesh_kind;
-  std::set<fs::path> paths;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (extension_of(entry) == ".obj" && !entry.path().filename().string().starts_with('.')) paths.insert(entry);
-  }
-  if (paths.empty()) throw Error("{}: holds no .obj meshes", folder.string());
   std::vector<std::pair<std::string, Mesh>> meshes;
-  for (const fs::path& path : paths) {
+  for (const fs::path& path : obj_files_in(folder)) {
     const Mesh& mesh = meshes.emplace_back(path.filename(), read_mesh(path)).second;
     if (&scenario != &kDrop) blaming(path, [&] { require_areas(mesh); });
     if (!(bounds(mesh.vertices).sizes().maxCoeff() > 0)) throw Error("{}: is a single point", path.string());

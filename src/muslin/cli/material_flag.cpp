@@ -9,8 +9,8 @@ namespace {
 
 void apply(std::string item, MaterialRange& range) {
   std::erase(item, ' ');
-  if (item == "paper" || item == "gipc") {
-    range.low = range.high = item == "gipc" ? Material::gipc() : Material();
+  if (Material::presets().contains(item)) {
+    range.low = range.high = Material::presets().at(item);
     return;
   }
   std::istringstream words(item);
@@ -19,8 +19,11 @@ void apply(std::string item, MaterialRange& range) {
   std::getline(words, name, '=') >> low;
   double high = low;
   if (!words.eof() && words.get() == ':') words >> high;
-  if (words.fail() || !words.eof() || high < low)
-    throw Error("'{}' is not paper, gipc, FIELD=VALUE or FIELD=LOW:HIGH", item);
+  if (words.fail() || !words.eof() || high < low) {
+    std::string presets;
+    for (const auto& [preset, material] : Material::presets()) presets += preset + ", ";
+    throw Error("'{}' is not {}FIELD=VALUE or FIELD=LOW:HIGH", item, presets);
+  }
   range.low.set(name, low);
   range.high.set(name, high);
 }

@@ -67,7 +67,7 @@ void SceneFlags::add_to(CLI::App& command, CLI::Option* named_scene) {
   repeatable("--pin", pins_, "Vertices that stay put, such as 0,10-19 or 'y>1.2'")->delimiter(',')->needs(cloth);
   repeatable("--attach", attached_, "Vertices that follow the collider, likewise")->delimiter(',')->needs(cloth);
   repeatable("--material", materials_,
-             "paper, gipc, or changes such as friction=0.2,density=0.1; one, or one for each piece");
+             "A preset such as silk, cotton or denim, or changes such as friction=0.2,density=0.1; one, or one for each piece");
 }
 
 std::string SceneFlags::name() const { return fmt::format("{}", fmt::join(cloths_, " and ")); }

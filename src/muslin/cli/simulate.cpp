@@ -8,8 +8,6 @@
 #include "muslin/cli/scene_flags.hpp"
 #include "muslin/io/json_file.hpp"
 #include "muslin/scenarios/scenario.hpp"
-#include "muslin/simulation/setup.hpp"
-#include "muslin/simulation/trust.hpp"
 
 namespace muslin::cli {
 namespace {
@@ -35,11 +33,6 @@ struct SimulateCommand {
     const size_t recorded = blaming(name, [&] { return recorded_frames(scene); });
     const size_t count = frames ? *frames : recorded > 1 ? recorded : kDefaultFrames;
     scene = resampled(std::move(scene), std::max<size_t>(count, kDefaultFrames));
-    if (const double trust = options.model ? trust_in(*options.model, surfaces_of(scene).mean_edge) : 1; trust < 1) {
-      fmt::print(stderr,
-                 "the cloth is finer than any that the model was trained on, so {:.0f}% of its correction is applied\n",
-                 100 * trust);
-    }
     const Run result =
         destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
     destinations.write(result, scene.cloth.size() > 1 ? &scene : nullptr);

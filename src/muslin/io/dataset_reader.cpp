@@ -43,8 +43,8 @@ class DatasetFile {
   }
 
   template <class T>
-  std::vector<T> finite_values(const std::string& array) const {
-    std::vector<T> values = archive_.read<T>(array);
+  std::vector<T> finite_values(const std::string& array, Rows rows = {}) const {
+    std::vector<T> values = archive_.read<T>(array, rows);
     const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(static_cast<float>(value)); });
     if (bad == values.end()) return values;
     Shape index = archive_.shape(array);
@@ -53,6 +53,7 @@ class DatasetFile {
       const int64_t size = std::exchange(*axis, rest % *axis);
       rest /= size;
     }
+    if (!index.empty()) index[0] += rows.first;
     const char* what = std::isnan(*bad) ? "a NaN" : "a value too large for float32";
     fail(array, fmt::format("holds {} at [{}]", what, fmt::join(index, ", ")));
   }
@@ -63,11 +64,13 @@ class DatasetFile {
     return finite_values<double>(array)[0];
   }
 
-  std::vector<Frame> frames(const std::string& array, const Axis& vertices) const {
+  // The last frame holds.
+  std::vector<Frame> frames(const std::string& array, const Axis& vertices, Rows rows) const {
     const Shape shape = checked_shape(array, {kFrames, vertices, 3});
     if (is_empty(array)) fail(array, fmt::format("is empty: its shape is {}", shape_text(shape)));
-    const std::vector<float> values = finite_values<float>(array);
-    std::vector<Frame> frames(shape[0], Frame(shape[1]));
+    rows = Rows{std::min(rows.first, shape[0] - 1), rows.count}.within(shape[0]);
+    const std::vector<float> values = finite_values<float>(array, rows);
+    std::vector<Frame> frames(rows.count, Frame(shape[1]));
     const float* next = values.data();
     for (Frame& frame : frames) {
       for (Eigen::Vector3f& point : frame) point = Eigen::Vector3f(std::exchange(next, next + 3));
@@ -120,41 +123,46 @@ Mesh read_rest_shape(const DatasetFile& file, int64_t vertex_count) {
   return rest;
 }
 
-Frame read_first_displacement(const DatasetFile& file, const std::vector<Frame>& cloth) {
-  if (!file.archive().has("traj_vel")) return {};
-  file.checked_shape("traj_vel", {std::ssize(cloth), std::ssize(cloth[0]), 3});
-  Frame first = std::move(file.frames("traj_vel", kVertices)[0]);
+Frame read_first_displacement(const DatasetFile& file, const Frame& cloth, int64_t frame) {
+  const Shape shape = file.archive().shape("traj");
+  Frame first;
+  if (frame > 0) {
+    first = difference(cloth, file.frames("traj", kVertices, {frame - 1, 1})[0]);
+  } else if (file.archive().has("traj_vel")) {
+    file.checked_shape("traj_vel", {shape[0], shape[1], 3});
+    first = std::move(file.frames("traj_vel", kVertices, {0, 1})[0]);
+  }
   if (std::ranges::all_of(first, [](const Eigen::Vector3f& moved) { return moved.isZero(0); })) return {};
   return first;
 }
 
 std::vector<Frame> read_poses(const DatasetFile& file, const std::string& array, const Axis& vertices,
-                              size_t cloth_frames) {
-  std::vector<Frame> poses = file.frames(array, vertices);
-  if (poses.size() > 1 && poses.size() < cloth_frames) {
-    file.fail(array, fmt::format("has {} frames, fewer than the {} of 'traj'", poses.size(), cloth_frames));
+                              int64_t cloth_frames, Rows rows) {
+  std::vector<Frame> poses = file.frames(array, vertices, rows);
+  if (const int64_t count = file.archive().shape(array)[0]; count > 1 && count < cloth_frames) {
+    file.fail(array, fmt::format("has {} frames, fewer than the {} of 'traj'", count, cloth_frames));
   }
   if (std::ranges::all_of(poses, [&](const Frame& pose) { return pose == poses[0]; })) poses.resize(1);
   return poses;
 }
 
-void read_collider(const DatasetFile& file, Trajectory& run) {
+void read_collider(const DatasetFile& file, int64_t cloth_frames, Rows rows, Trajectory& run) {
   run.collider = file.is_empty("collision_vertices")
                      ? std::vector<Frame>(1)
-                     : read_poses(file, "collision_vertices", kVertices, run.cloth.size());
+                     : read_poses(file, "collision_vertices", kVertices, cloth_frames, rows);
   run.collider_triangles = file.triangles("collision_triangles", run.collider[0].size());
   if (file.archive().has("collision_target") && !run.collider[0].empty()) {
-    run.collider_target = read_poses(file, "collision_target", std::ssize(run.collider[0]), run.cloth.size());
+    run.collider_target = read_poses(file, "collision_target", std::ssize(run.collider[0]), cloth_frames, rows);
   }
   if (file.archive().has("dt")) run.dt = file.scalar("dt");
   if (run.dt <= 0) file.fail("dt", fmt::format("is {}, but the time between frames must be positive", run.dt));
 }
 
-void read_pins(const DatasetFile& file, Trajectory& run) {
+void read_pins(const DatasetFile& file, int64_t cloth_frames, Rows rows, Trajectory& run) {
   run.pins = file.vertex_list("pins", run.rest.vertices.size());
   run.attached = file.vertex_list("attached_pins", run.rest.vertices.size());
   if (file.archive().has("pin_target") && !file.is_empty("pin_target")) {
-    run.pin_target = read_poses(file, "pin_target", std::ssize(run.pins), run.cloth.size());
+    run.pin_target = read_poses(file, "pin_target", std::ssize(run.pins), cloth_frames, rows);
   }
 }
 
@@ -180,21 +188,30 @@ void read_materials(const DatasetFile& file, Trajectory& run) {
 
 }  // namespace
 
-Trajectory read_trajectory(const std::filesystem::path& path) {
+std::vector<Frame> read_cloth_frames(const std::filesystem::path& path) {
+  return DatasetFile(path).frames("traj", kVertices, {});
+}
+
+int64_t frames_in(const std::filesystem::path& path) {
+  return DatasetFile(path).checked_shape("traj", {kFrames, kVertices, 3})[0];
+}
+
+Trajectory read_trajectory(const std::filesystem::path& path, Rows frames) {
   const DatasetFile file(path);
   Trajectory run;
-  run.cloth = file.frames("traj", kVertices);
+  run.cloth = file.frames("traj", kVertices, frames);
   run.rest = read_rest_shape(file, std::ssize(run.cloth[0]));
-  run.first_displacement = read_first_displacement(file, run.cloth);
-  read_collider(file, run);
-  read_pins(file, run);
+  run.first_displacement = read_first_displacement(file, run.cloth[0], frames.first);
+  const int64_t cloth_frames = file.archive().shape("traj")[0];
+  read_collider(file, cloth_frames, frames, run);
+  read_pins(file, cloth_frames, frames, run);
   read_materials(file, run);
   return run;
 }
 
 Trajectory read_animated_collider(const std::filesystem::path& path) {
   Trajectory run;
-  read_collider(DatasetFile(path), run);
+  read_collider(DatasetFile(path), 0, {}, run);
   return run;
 }
 

@@ -39,11 +39,6 @@ NpzArray initial_array(const Mesh& rest) {
   return whole_array("initial", "<f8", {std::ssize(rows), 6}, raw_bytes(rows));
 }
 
-Frame difference(Frame to, const Frame& from) {
-  for (size_t v = 0; v < to.size(); ++v) to[v] -= from[v];
-  return to;
-}
-
 Frame corners(const Frame& points, const Triangles& triangles) {
   Frame listed;
   listed.reserve(3 * triangles.size());

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +18,17 @@ namespace muslin {
 // No array may take more than this, in the file once unpacked or in memory once read.
 inline constexpr int64_t kLargestArrayBytes = int64_t{16} << 30;
 
+// Part of an array's first axis.
+struct Rows {
+  int64_t first = 0;
+  int64_t count = std::numeric_limits<int64_t>::max();  // or as many as there are
+
+  Rows within(int64_t size) const {
+    const int64_t start = std::min(first, size);
+    return {start, std::min(count, size - start)};
+  }
+};
+
 // The numeric arrays of a NumPy .npz archive. Use a reader from one thread at a time.
 class NpzReader {
  public:
@@ -26,9 +39,10 @@ class NpzReader {
   Shape shape(const std::string& name) const;
 
   // The values in row-major order, whatever their type and order in the file. T is float, double, int32_t, int64_t or
-  // uint8_t; a value that an integer T cannot hold exactly is an error.
+  // uint8_t; a value that an integer T cannot hold exactly is an error. Only a read of all the rows can test the
+  // archive's checksum.
   template <class T>
-  std::vector<T> read(const std::string& name) const;
+  std::vector<T> read(const std::string& name, Rows rows = {}) const;
 
  private:
   std::filesystem::path path_;

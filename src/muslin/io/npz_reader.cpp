@@ -36,6 +36,7 @@ class ArrayStream {
     file_.reset(zip_fopen_index(archive, entry.index, 0));
     if (!file_) throw Error("{} cannot be read: {}", where_, zip_strerror(archive));
     remaining_ = entry.size;
+    is_stored_ = entry.comp_method == ZIP_CM_STORE;
     read_header();
   }
 
@@ -55,10 +56,23 @@ class ArrayStream {
     remaining_ -= size;
   }
 
+  // Leaves only these values to read.
+  void narrow(size_t first, size_t count) {
+    size_t skipped = first * header_.item_size;
+    if (is_stored_ && skipped > 0 && zip_fseek(file_.get(), static_cast<int64_t>(skipped), SEEK_CUR) == 0) {
+      remaining_ -= std::exchange(skipped, 0);
+    }
+    for (std::vector<char> chunk; skipped > 0; skipped -= chunk.size()) {
+      chunk.resize(std::min(kChunkValues, skipped));
+      read(chunk.data(), chunk.size());
+    }
+    count_ = count;
+  }
+
   // libzip compares the checksum only when a read meets the end.
   void finish() {
     char extra = 0;
-    if (read_some(&extra, 1) != 0) throw Error("{} is longer than the archive says", where_);
+    if (remaining_ == 0 && read_some(&extra, 1) != 0) throw Error("{} is longer than the archive says", where_);
   }
 
  private:
@@ -94,6 +108,7 @@ class ArrayStream {
   std::string where_;
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_{nullptr, zip_fclose};
   uint64_t remaining_ = 0;
+  bool is_stored_ = false;
   NpyHeader header_;
   size_t count_ = 0;
 };
@@ -197,19 +212,25 @@ Shape NpzReader::shape(const std::string& name) const {
 }
 
 template <class T>
-std::vector<T> NpzReader::read(const std::string& name) const {
+std::vector<T> NpzReader::read(const std::string& name, Rows rows) const {
   ArrayStream stream(archive_.get(), path_, name);
   stream.check_limit(sizeof(T));
+  const NpyHeader& header = stream.header();
+  const int64_t all_rows = header.shape.empty() ? 1 : header.shape[0];
+  const int64_t row_size = static_cast<int64_t>(stream.count()) / std::max<int64_t>(1, all_rows);
+  rows = rows.within(all_rows);
+  if (!header.fortran_order) stream.narrow(rows.first * row_size, rows.count * row_size);
   std::vector<T> values = read_in_file_order<T>(stream);
   stream.finish();
-  if (stream.header().fortran_order) return to_row_major(values, stream.header().shape);
-  return values;
+  if (!header.fortran_order) return values;
+  values = to_row_major(values, header.shape);
+  return {values.begin() + rows.first * row_size, values.begin() + (rows.first + rows.count) * row_size};
 }
 
-template std::vector<float> NpzReader::read(const std::string&) const;
-template std::vector<double> NpzReader::read(const std::string&) const;
-template std::vector<int32_t> NpzReader::read(const std::string&) const;
-template std::vector<int64_t> NpzReader::read(const std::string&) const;
-template std::vector<uint8_t> NpzReader::read(const std::string&) const;
+template std::vector<float> NpzReader::read(const std::string&, Rows) const;
+template std::vector<double> NpzReader::read(const std::string&, Rows) const;
+template std::vector<int32_t> NpzReader::read(const std::string&, Rows) const;
+template std::vector<int64_t> NpzReader::read(const std::string&, Rows) const;
+template std::vector<uint8_t> NpzReader::read(const std::string&, Rows) const;
 
 }  // namespace muslin

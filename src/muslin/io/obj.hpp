@@ -11,6 +11,16 @@ namespace muslin {
 // UVs are kept only if all the corners at each vertex agree on one.
 Mesh read_obj(const std::filesystem::path& path);
 
+// The .obj files in a folder, with numbers in their names taken by value, so that 2 comes before 10.
+std::vector<std::filesystem::path> obj_files_in(const std::filesystem::path& folder);
+
+// Those files as the frames of one mesh.
+struct MeshSequence {
+  Triangles triangles;
+  std::vector<Frame> frames;
+};
+MeshSequence read_obj_sequence(const std::filesystem::path& folder);
+
 void write_obj(const std::filesystem::path& path, const Mesh& mesh);
 
 // Writes directory/frame_0000.obj onward. No frame appears until all are written; then the surplus frames of an earlier

@@ -32,7 +32,6 @@ std::set<std::string> names_in_split(const fs::path& split, const std::string& p
   } catch (const nlohmann::json::exception& error) {
     throw Error("{}: is not a split file: {}", split.string(), error.what());
   }
-  if (names.empty()) throw Error("{}: lists no runs under '{}'", split.string(), part);
   return names;
 }
 
@@ -71,16 +70,19 @@ RunList runs_listed_in(const fs::path& list) {
   return runs;
 }
 
+RunList those_in_split(const RunList& runs, const fs::path& split, const std::string& part) {
+  const std::set<std::string> wanted = names_in_split(split, part);
+  RunList found;
+  std::ranges::copy_if(runs, std::back_inserter(found), [&](const fs::path& run) { return wanted.contains(folder_and_stem(full(run))); });
+  return found;
+}
+
 SplitPart runs_in_split(const RunList& runs, const fs::path& split, const std::string& part) {
   const std::set<std::string> wanted = names_in_split(split, part);
+  if (wanted.empty()) throw Error("{}: lists no runs under '{}'", split.string(), part);
+  SplitPart result{those_in_split(runs, split, part)};
   std::set<std::string> found;
-  SplitPart result;
-  for (const fs::path& run : runs) {
-    const std::string name = folder_and_stem(full(run));
-    if (!wanted.contains(name)) continue;
-    found.insert(name);
-    result.runs.push_back(run);
-  }
+  for (const fs::path& run : result.runs) found.insert(folder_and_stem(full(run)));
   if (found.empty()) {
     throw Error("{}: none of its {} '{}' runs, such as {}, is among those given", split.string(), wanted.size(), part,
                 *wanted.begin());

@@ -23,6 +23,9 @@ struct SplitPart {
 // Those of the runs that the authors' split file puts in this part: train, val or test.
 SplitPart runs_in_split(const RunList& runs, const std::filesystem::path& split, const std::string& part);
 
+// The same, but there need be none.
+RunList those_in_split(const RunList& runs, const std::filesystem::path& split, const std::string& part);
+
 // A distinct name for each run: its path, without the extension, from the deepest folder that holds them all.
 std::vector<std::string> run_names(const RunList& runs);
 

@@ -23,10 +23,12 @@ class Random {
   bool chance(double probability) { return uniform(0, 1) < probability; }
   Vec3 in_cube(double half) { return Vec3{uniform(-half, half), uniform(-half, half), uniform(-half, half)}; }
 
-  Vec3 direction() {
-    std::normal_distribution<double> normal;
-    return Vec3{normal(engine_), normal(engine_), normal(engine_)}.normalized();
+  Vec3 normal() {
+    std::normal_distribution<double> each;
+    return Vec3{each(engine_), each(engine_), each(engine_)};
   }
+
+  Vec3 direction() { return normal().normalized(); }
 
  private:
   std::mt19937_64 engine_;

@@ -14,6 +14,11 @@ Points to_points(const Frame& frame) {
   return points;
 }
 
+Frame difference(Frame later, const Frame& earlier) {
+  for (size_t v = 0; v < later.size(); ++v) later[v] -= earlier[v];
+  return later;
+}
+
 Points Trajectory::displacement_at(size_t frame) const {
   if (frame == 0) {
     return first_displacement.empty() ? Points(cloth[0].size(), Vec3::Zero()) : to_points(first_displacement);

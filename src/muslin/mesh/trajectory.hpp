@@ -8,11 +8,15 @@
 
 namespace muslin {
 
+constexpr double kFrameTime = 1.0 / 60;  // s; the shipped model knows no other
+
 // Positions at one instant, in the precision that files hold.
 using Frame = std::vector<Eigen::Vector3f>;
 
 Frame to_frame(std::span<const Vec3> points);
 Points to_points(const Frame& frame);
+
+Frame difference(Frame later, const Frame& earlier);
 
 // The last frame holds.
 inline const Frame& held_at(const std::vector<Frame>& frames, size_t frame) {
@@ -33,7 +37,7 @@ struct Trajectory {
   std::vector<Frame> pin_target;  // where they are to be, likewise; empty if they stay where they start
   std::vector<int> attached;      // more pins, which follow the collider
 
-  double dt = 1.0 / 60;     // s between frames
+  double dt = kFrameTime;   // s between frames
   std::vector<int> pieces;  // each cloth vertex's, from 0; empty if all is one
   // The fields of physics/material.hpp that the file states, by name: one value for all pieces, or one for each.
   std::map<std::string, std::vector<double>> material;

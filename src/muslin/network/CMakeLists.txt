@@ -4,16 +4,11 @@ muslin_layer(network muslin_io)
 target_link_libraries(muslin_network PRIVATE muslin_torch hwy::hwy nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_link_libraries(network_test PRIVATE muslin_torch hwy::hwy)
 
-# LibTorch's headers take far longer to compile than the files that use them, so those files compile together. They
-# only arrange calls, and gain nothing from further optimisation.
 file(GLOB torch_sources CONFIGURE_DEPENDS *.cpp ops/*.cpp checkpoint/checkpoint.cpp)
 list(FILTER torch_sources EXCLUDE REGEX "/(anchors|config|layout|model_file)\\.cpp$")
-set_source_files_properties(${torch_sources} PROPERTIES UNITY_GROUP torch)
-set_target_properties(muslin_network PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+muslin_compile_together(muslin_network ${torch_sources})
 set_target_properties(network_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(network_test PRIVATE -O0)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/muslin_network.dir/Unity/unity_torch_cxx.cxx
-                            PROPERTIES COMPILE_OPTIONS -O1)
 
 # All that needs the CUDA libraries is a module of its own, which only a run on the GPU loads.
 get_target_property(sources muslin_network SOURCES)

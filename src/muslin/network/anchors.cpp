@@ -16,16 +16,12 @@ int widest(const std::vector<double>& gaps) {
 
 }  // namespace
 
-Anchors::Anchors(const Mesh& rest, int count) : vertex_areas(rest.vertices.size()) {
-  const Points& points = rest.vertices;
+Anchors::Anchors(const SurfaceGraph& rest, int count) {
+  const Points& points = rest.places;
   double area = 0;
-  for (const Triangle& triangle : rest.triangles) {
-    const double share = area_normal(points, triangle).norm() / 6;
-    for (int corner : triangle) {
-      vertex_areas[corner] += share;
-      centre += share * points[corner];
-      area += share;
-    }
+  for (size_t v = 0; v < points.size(); ++v) {
+    centre += rest.areas[v] * points[v];
+    area += rest.areas[v];
   }
   if (!(area > 0)) throw Error("the cloth's rest shape has no area, so the network cannot place its latents on it");
   centre /= area;

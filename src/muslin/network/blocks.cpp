@@ -16,6 +16,7 @@ PointEmbedding::PointEmbedding(const Weights& weights, const std::string& name, 
       project_(weights.linear(folded(weights.affine(name + ".mlp"), next))) {}
 
 Tensor PointEmbedding::operator()(const Tensor& points) const {
+  const FullPrecision for_phases;
   const Tensor phase = points.mm(basis_);  // [points, sinusoids]; up to 400 radians a metre, too fine for float16
   return project_(at::cat({phase.sin(), phase.cos(), points}, 1));
 }

@@ -17,7 +17,7 @@ struct Setting {
 constexpr Setting kSettings[] = {
     {"width", &NetworkConfig::width, 1, 16384},
     {"heads", &NetworkConfig::heads, 1, 256},
-    {"latents", &NetworkConfig::latents, 1, 65536},
+    {"latents", &NetworkConfig::latents, 0, 65536},
     {"layers", &NetworkConfig::layers, 0, 256},
     {"latent_hidden", &NetworkConfig::latent_hidden, 1, 65536},
     {"encoder_ff_multiple", &NetworkConfig::encoder_ff_multiple, 1, 16},
@@ -25,6 +25,8 @@ constexpr Setting kSettings[] = {
     {"encoder_graph_layers", &NetworkConfig::encoder_graph_layers, 0, 256},
     {"decoder_graph_layers", &NetworkConfig::decoder_graph_layers, 0, 256},
     {"block", &NetworkConfig::block, 1, 256},
+    {"history", &NetworkConfig::history, 0, 256},
+    {"patches", &NetworkConfig::patches, 0, 10'000'000},
     {"feature_count", &NetworkConfig::feature_count, 0, 16384},
     {"vector_count", &NetworkConfig::vector_count, 0, 4096},
 };
@@ -49,8 +51,9 @@ NetworkConfig NetworkConfig::compact() {
           .latent_hidden = 128,
           .encoder_ff_multiple = 2,
           .decoder_ff_multiple = 1,
-          .feature_count = 64,
-          .vector_count = 16};
+          .patches = 512,
+          .feature_count = 72,
+          .vector_count = 18};
 }
 
 NetworkConfig NetworkConfig::from_json(std::string_view text) {
@@ -83,11 +86,14 @@ void NetworkConfig::validate() const {
   for (const Setting& setting : kSettings) check_range(setting, this->*setting.value);
   if (width % heads != 0) throw Error("the network's {} heads do not divide its width, {}", heads, width);
   if (head == Head::positions) {
-    if (feature_count != 0 || vector_count != 0) {
-      throw Error("network settings 'feature_count' and 'vector_count' apply only to the correction head");
+    if (patches != 0 || feature_count != 0 || vector_count != 0) {
+      throw Error("network settings 'patches', 'feature_count' and 'vector_count' apply only to the correction head");
     }
-  } else if (block != 1) {
-    throw Error("network setting 'block' is {}, but the correction head takes one frame at a time", block);
+    if (layers == 0 && history > 0) throw Error("network setting 'history' needs transformer 'layers' to read it");
+  } else if (block != 1 || history != 0) {
+    throw Error("network settings 'block' and 'history' are {} and {}, but the correction head takes one frame at a time", block, history);
+  } else if (patches == 0) {
+    throw Error("network setting 'patches' must be positive");
   } else if (feature_count < std::max(1, 3 * vector_count)) {
     throw Error("network setting 'feature_count' is {}; it must be positive and hold the {} vectors of 'vector_count'",
                 feature_count, vector_count);

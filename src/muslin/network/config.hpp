@@ -8,7 +8,7 @@ namespace muslin {
 // What the network reads and gives.
 enum class Head {
   positions,   // the paper's: cloth and collider coordinates in, the next positions out
-  correction,  // local vertex features in, a small vector per vertex out; latents are anchored on the rest shape
+  correction,  // local features of patches in, a small vector for each out; latents are anchored on the rest shape
 };
 
 // The settings of the one network. The defaults are the published model's.
@@ -23,12 +23,18 @@ struct NetworkConfig {
   // Throws if no network can be built with these settings.
   void validate() const;
 
+  // With no latents, the transformer works on the vertices themselves; with no layers either, only graph layers are left.
+  bool is_graph_only() const { return latents == 0 && layers == 0; }
+
+  // How many frames the positions head is given, once there are so many.
+  int context() const { return (history + 1) * block; }
+
   bool operator==(const NetworkConfig&) const = default;
 
   Head head = Head::positions;
   int width = 768;               // of every token; cost grows with its square
   int heads = 12;                // of attention; must divide the width
-  int latents = 1024;            // per frame; a correction head uses at most one per vertex
+  int latents = 1024;            // per frame; a correction head uses at most one per patch
   int layers = 12;               // of the temporal transformer
   int latent_hidden = 3072;      // width of the temporal transformer's feed-forward
   int encoder_ff_multiple = 4;   // the encoder's feed-forward, in widths; it runs per latent
@@ -36,7 +42,9 @@ struct NetworkConfig {
   int encoder_graph_layers = 2;  // each reaches one ring of neighbours further
   int decoder_graph_layers = 2;
   int block = 1;          // frames predicted per call; positions head only
-  int feature_count = 0;  // inputs per vertex; correction head only
+  int history = 0;        // earlier blocks that a call also sees; likewise
+  int patches = 0;        // that the cloth is cut into, one to a token; correction head only
+  int feature_count = 0;  // inputs per patch; likewise
   int vector_count = 0;   // how many 3-vectors the features start with; the output mixes them
 };
 

@@ -15,11 +15,11 @@ namespace {
 constexpr double kNarrowestReach = 0.75, kWidestReach = 6;
 
 // Lengths are in anchor spacings, and weights are shares of the area, so neither size nor resolution matters.
-Tensor vertex_sites(const Mesh& rest, const Anchors& anchors) {
+Tensor vertex_sites(const SurfaceGraph& rest, const Anchors& anchors) {
   std::vector<float> sites;
-  for (size_t v = 0; v < rest.vertices.size(); ++v) {
-    const Eigen::Vector3f point = ((rest.vertices[v] - anchors.centre) / anchors.spacing).cast<float>();
-    const double weight = std::max(anchors.vertex_areas[v] / (anchors.spacing * anchors.spacing), 1e-12);
+  for (size_t v = 0; v < rest.places.size(); ++v) {
+    const Eigen::Vector3f point = ((rest.places[v] - anchors.centre) / anchors.spacing).cast<float>();
+    const double weight = std::max(rest.areas[v] / (anchors.spacing * anchors.spacing), 1e-12);
     sites.insert(sites.end(), {point.x(), point.y(), point.z(), static_cast<float>(std::log(weight))});
   }
   return at::tensor(sites).view({-1, 4});
@@ -37,18 +37,22 @@ Tensor head_sharpness(int heads) {
 
 }  // namespace
 
-MeshContext::MeshContext(const NetworkConfig& config, const Mesh& rest_mesh, Device device) : latents(config.latents) {
+MeshContext::MeshContext(const NetworkConfig& config, const SurfaceGraph& graph, Device device)
+    : latents(config.latents > 0 ? config.latents : std::ssize(graph.places)) {
   const at::Device where = open_device(device);
-  rest = to_tensor(to_frame(rest_mesh.vertices)).to(where);
-  const Adjacency adjacency(static_cast<int>(rest.size(0)), unique_edges(rest_mesh.triangles));
+  rest = to_tensor(to_frame(graph.places)).to(where);
+  const Adjacency adjacency(static_cast<int>(rest.size(0)), graph.edges);
   neighbours = GroupMean(adjacency.offsets, adjacency.neighbours, rest.size(0), where);
   if (config.head != Head::correction) return;
 
-  const Anchors anchors(rest_mesh, config.latents);
-  latents = std::ssize(anchors.vertices);
-  const Tensor vertices = vertex_sites(rest_mesh, anchors).to(where);
-  const Tensor anchor_sites = vertices.index_select(0, at::tensor(anchors.vertices).to(where));
-  anchor_sites.select(1, 3).zero_();  // anchors weigh alike
+  const Anchors anchors(graph, config.latents > 0 ? config.latents : NetworkConfig::compact().latents);
+  const Tensor vertices = vertex_sites(graph, anchors).to(where);
+  Tensor anchor_sites = vertices;
+  if (config.latents > 0) {
+    anchor_sites = vertices.index_select(0, at::tensor(anchors.vertices).to(where));
+    anchor_sites.select(1, 3).zero_();  // anchors weigh alike
+    latents = anchor_sites.size(0);
+  }
   const Tensor sharpness = head_sharpness(config.heads).to(where);
   encoder_bias = {anchor_sites, vertices, sharpness};
   latent_bias = {anchor_sites, anchor_sites, sharpness};

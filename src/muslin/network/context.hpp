@@ -1,5 +1,6 @@
 #pragma once
 
+#include "muslin/mesh/patches.hpp"
 #include "muslin/mesh/trajectory.hpp"
 #include "muslin/network/config.hpp"
 #include "muslin/network/ops/attend.hpp"
@@ -10,11 +11,11 @@
 namespace muslin {
 
 struct MeshContext {
-  MeshContext(const NetworkConfig& config, const Mesh& rest_mesh, Device device = Device::cpu);
+  MeshContext(const NetworkConfig& config, const SurfaceGraph& graph, Device device = Device::cpu);
 
   Tensor rest;  // [vertices, 3]
   GroupMean neighbours;
-  int64_t latents;
+  int64_t latents;  // or the vertices, if the network has none
   DistanceBias encoder_bias, latent_bias, decoder_bias;  // empty for the paper's head
 };
 

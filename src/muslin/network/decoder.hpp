@@ -10,8 +10,9 @@ class SpatialDecoder {
   SpatialDecoder(const NetworkConfig& config, const Weights& weights);
 
   // The correction head asks with the encoder's vertex tokens, and the paper's with the embedded rest shape.
-  Queries queries(const Tensor& vertex_tokens) const { return read_.queries(vertex_tokens); }
-  Tensor embed_rest(const MeshContext& mesh) const { return rest_position_(mesh.rest); }
+  // With no latents there is nothing to ask, and both are undefined.
+  Queries queries(const Tensor& vertex_tokens) const { return read_ ? read_->queries(vertex_tokens) : Queries(); }
+  Tensor embed_rest(const MeshContext& mesh) const { return read_ ? rest_position_(mesh.rest) : Tensor(); }
 
   // [vertices, 3 + vector_count]
   Tensor operator()(Queries queries, const Tensor& latents, const MeshContext& mesh) const;
@@ -20,7 +21,7 @@ class SpatialDecoder {
   PointEmbedding rest_position_;
   LayerNorm latent_norm_;
   Linear to_keys_values_;
-  CrossAttention read_;
+  std::optional<CrossAttention> read_;
   GraphLayers graph_;
   Linear head_;
 };

@@ -72,7 +72,7 @@ class ColliderSlot {
 };
 
 struct Corrector::State {
-  State(const Model& model, const Mesh& rest, InferenceOptions options)
+  State(const Model& model, const SurfaceGraph& rest, InferenceOptions options)
       : stages(frozen_stages(model, Head::correction, options)),
         mesh(model.config(), rest, options.device),
         features(mesh.rest.new_zeros({mesh.rest.size(0), model.config().feature_count})),
@@ -84,7 +84,7 @@ struct Corrector::State {
   Step step;
 };
 
-Corrector::Corrector(const Model& model, const Mesh& rest, InferenceOptions options) {
+Corrector::Corrector(const Model& model, const SurfaceGraph& rest, InferenceOptions options) {
   const InferenceScope scope;
   state_ = std::make_unique<State>(model, rest, options);
 }
@@ -107,25 +107,27 @@ void Corrector::correct(std::span<const float> features, std::span<float> out) {
 struct Predictor::State {
   State(const Model& model, const Mesh& rest, const Triangles& collider_triangles, InferenceOptions options)
       : device(options.device),
+        block(model.config().block),
         stages(frozen_stages(model, Head::positions, options)),
         mesh(model.config(), rest, device),
         collider(collider_triangles, vertices_named(collider_triangles), device),
         rest_queries(stages.rest_queries(mesh)) {
     const Tensor blank_collider = mesh.rest.new_zeros({vertices_named(collider_triangles), 3});
-    for (int i = 0; i < model.config().block; ++i) {
+    for (int i = 0; i < model.config().context(); ++i) {
       inputs.push_back({mesh.rest.clone(), mesh.rest.clone(), {}});
       colliders.emplace_back(stages.encoder, collider, blank_collider, device);
     }
   }
 
   Device device;
+  size_t block;
   Stages stages;
   MeshContext mesh;
   ColliderContext collider;
   Tensor rest_queries;
-  std::vector<Stages::Input> inputs;  // these two have an entry for each frame of a block
+  std::vector<Stages::Input> inputs;  // these two have an entry for each frame of the context
   std::vector<ColliderSlot> colliders;
-  Step step;
+  std::map<size_t, Step> steps;  // by the number of frames
 };
 
 Predictor::Predictor(const Model& model, const Mesh& rest, const Triangles& collider_triangles,
@@ -141,8 +143,8 @@ Predictor::~Predictor() = default;
 std::vector<Frame> Predictor::predict(std::span<const PredictorFrame> frames) {
   const InferenceScope scope;
   State& s = *state_;
-  if (frames.size() != s.inputs.size()) {
-    throw Error("this model takes {} frames at a time, not {}", s.inputs.size(), frames.size());
+  if (frames.empty() || frames.size() > s.inputs.size() || frames.size() % s.block != 0) {
+    throw Error("this model takes {} frames at a time, up to {} in all, not {}", s.block, s.inputs.size(), frames.size());
   }
   for (size_t i = 0; i < frames.size(); ++i) {
     upload(frames[i].cloth, s.inputs[i].cloth, "the cloth");
@@ -150,10 +152,15 @@ std::vector<Frame> Predictor::predict(std::span<const PredictorFrame> frames) {
     s.inputs[i].collider_keys_values = s.colliders[i].keys_values(frames[i]);
   }
   // Recorded only now that the collider's keys and values have their place in memory.
-  if (!s.step) s.step = recorded([&s] { return s.stages.predict(s.inputs, s.rest_queries, s.mesh); }, s.device);
+  Step& step = s.steps[frames.size()];
+  if (!step) {
+    step = recorded([&s, count = std::ssize(frames)] {
+      return s.stages.predict({s.inputs.begin(), s.inputs.begin() + count}, s.rest_queries, s.mesh);
+    }, s.device);
+  }
 
   std::vector<Frame> predicted;
-  for (const Tensor& positions : s.step().unbind()) {
+  for (const Tensor& positions : step().slice(0, -static_cast<int64_t>(s.block)).unbind()) {
     borrowed(predicted.emplace_back(positions.size(0)).data(), positions.sizes()).copy_(positions);
   }
   return predicted;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "muslin/mesh/patches.hpp"
 #include "muslin/mesh/trajectory.hpp"
 #include "muslin/network/model.hpp"
 #include "muslin/network/options.hpp"
@@ -12,10 +13,10 @@
 // serves one thread at a time, with as many OpenMP threads as that thread has; separate objects may run at once.
 namespace muslin {
 
-// Runs a model with the correction head on one mesh.
+// Runs a model with the correction head on one graph, with a token for each of its vertices.
 class Corrector {
  public:
-  Corrector(const Model& model, const Mesh& rest, InferenceOptions options = {});
+  Corrector(const Model& model, const SurfaceGraph& rest, InferenceOptions options = {});
   Corrector(Corrector&&) noexcept;
   Corrector& operator=(Corrector&&) noexcept;
   ~Corrector();
@@ -42,7 +43,7 @@ class Predictor {
   Predictor& operator=(Predictor&&) noexcept;
   ~Predictor();
 
-  // From `block` consecutive frames, the cloth in the `block` frames that follow them.
+  // From whole blocks of consecutive frames, up to the model's context, the cloth in the `block` frames that follow them.
   std::vector<Frame> predict(std::span<const PredictorFrame> frames);
 
  private:

@@ -41,16 +41,17 @@ class LayoutBuilder {
       mlp(at + "collision_vel_embed", 3);
       mlp(at + "collision_geo_proj", 4);
       mlp(at + "collision_combine", 3 * width_);
-      table(at + "token_type_embed.weight", 2);
+      config_.is_graph_only() ? mlp(at + "collision_offset_embed", 3) : table(at + "token_type_embed.weight", 2);
     }
     graph(at + "cloth_gnn", config_.encoder_graph_layers);
-    table(at + "latent_queries", corrects_ ? 1 : config_.latents);
+    if (config_.is_graph_only()) return;
+    if (config_.latents > 0) table(at + "latent_queries", corrects_ ? 1 : config_.latents);
     norm(at + "cross_attn_norm");
     cross_attention(at, config_.encoder_ff_multiple);
   }
 
   void add_temporal() {
-    if (!corrects_) table("frame_pos_emb.weight", 2 * config_.block + 1);
+    if (!corrects_ && !config_.is_graph_only()) table("frame_pos_emb.weight", std::max(2 * config_.block + 1, config_.context()));
     for (int i = 0; i < config_.layers; ++i) {
       const std::string at = fmt::format("{}{}.", kTemporalPrefix, i);
       norm(at + "query_norm");
@@ -65,13 +66,15 @@ class LayoutBuilder {
 
   void add_decoder() {
     const std::string& at = kDecoderPrefix;
-    if (!corrects_) point_embed(at + "point_embed");
-    norm(at + "cross_attn_norm_q");
-    norm(at + "cross_attn_norm_kv");
-    cross_attention(at, config_.decoder_ff_multiple);
+    if (config_.latents > 0) {
+      if (!corrects_) point_embed(at + "point_embed");
+      norm(at + "cross_attn_norm_q");
+      norm(at + "cross_attn_norm_kv");
+      cross_attention(at, config_.decoder_ff_multiple);
+    }
     graph(at + "gnn", config_.decoder_graph_layers);
     dense(at + "to_output", width_, 3 + config_.vector_count);
-    if (corrects_) specs[at + "to_output.weight"].fill = Fill::zeros;
+    if (corrects_ || config_.is_graph_only()) specs[at + "to_output.weight"].fill = Fill::zeros;
   }
 
   void cross_attention(const std::string& at, int64_t ff_multiple) {

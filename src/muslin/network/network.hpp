@@ -26,7 +26,7 @@ class Network {
   // The correction head: [vertices, feature_count] -> [vertices, 3].
   Tensor forward(const Tensor& features, const MeshContext& mesh) const;
 
-  // The paper's head, on up to 2 block + 1 consecutive frames: the cloth one block after each, [frames, vertices, 3].
+  // The paper's head, on consecutive frames: the cloth one block after each, [frames, vertices, 3].
   Tensor forward(const std::vector<FrameTensors>& frames, const MeshContext& mesh,
                  const ColliderContext& collider) const;
 

@@ -27,6 +27,7 @@ struct Stages {
   SpatialEncoder encoder;
   TemporalTransformer temporal;
   SpatialDecoder decoder;
+  int coasted_frames;  // like the baselines that it stands for, a graph-only network gives a change to coasting
 };
 
 }  // namespace muslin

@@ -15,7 +15,7 @@ Tensor joined(const std::vector<Tensor>& parts) { return parts.size() == 1 ? par
 TemporalTransformer::TemporalTransformer(const NetworkConfig& config, const Weights& weights)
     : heads_(config.heads), block_(config.block) {
   constexpr double epsilon = 1e-6;  // the authors' value here; their other norms use 1e-5
-  if (config.head == Head::positions) slots_ = weights.table("frame_pos_emb.weight");
+  if (config.head == Head::positions && !config.is_graph_only()) slots_ = weights.table("frame_pos_emb.weight");
   for (int i = 0; i < config.layers; ++i) {
     const std::string at = kTemporalPrefix + std::to_string(i) + ".";
     const Affine values_gates = weights.affine(at + "ffn.w3").beside(weights.affine(at + "ffn.w1"));
@@ -28,6 +28,7 @@ TemporalTransformer::TemporalTransformer(const NetworkConfig& config, const Weig
 }
 
 std::vector<Tensor> TemporalTransformer::operator()(const std::vector<Tensor>& frames, const MeshContext& mesh) const {
+  if (layers_.empty() && !slots_.defined()) return frames;
   const int64_t count = std::ssize(frames), most = slots_.defined() ? slots_.size(0) : 1;
   if (count < 1 || count > most) throw Error("the network takes from 1 to {} frames at once, not {}", most, count);
   Tensor z = joined(frames);  // [frames * latents, width]

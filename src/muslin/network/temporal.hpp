@@ -22,7 +22,7 @@ class TemporalTransformer {
   Tensor attend_causally(const Tensor& queries_keys_values, const MeshContext& mesh) const;
 
   int64_t heads_, block_;
-  Tensor slots_;  // [2 block + 1, width]; undefined for the correction head, which sees one frame
+  Tensor slots_;  // [most frames, width]; undefined for the correction head, which sees one frame
   std::vector<Layer> layers_;
 };
 

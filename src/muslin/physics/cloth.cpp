@@ -18,17 +18,20 @@ void require_areas(const Mesh& rest) {
   }
 }
 
-Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<const int> pieces,
+Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials_given, std::span<const int> pieces_given,
              std::vector<int> pins_given)
     : rest(std::move(rest_shape)),
       pins(std::move(pins_given)),
       edges(unique_edges(rest.triangles)),
       adjacency(size(), edges),
-      masses(size(), 0) {
+      masses(size(), 0),
+      materials(materials_given.begin(), materials_given.end()),
+      pieces(pieces_given.begin(), pieces_given.end()) {
+  pieces.resize(size());
   require_areas(rest);
   // What spans two pieces takes the earlier one's.
   const auto material_of = [&](const auto& vertices) -> const Material& {
-    return materials[pieces.empty() ? 0 : pieces[std::ranges::min(vertices, {}, [&](int v) { return pieces[v]; })]];
+    return material_at(std::ranges::min(vertices, {}, [&](int v) { return pieces[v]; }));
   };
   const Points& x = rest.vertices;
   for (const Triangle& t : rest.triangles) {
@@ -40,7 +43,6 @@ Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<con
 
   for (int v = 0; v < size(); ++v) {
     inverse_masses.push_back(masses[v] > 0 ? 1 / masses[v] : 0);
-    frictions.push_back(material_of(std::array{v}).friction);
     mean_mass += masses[v] / size();
   }
   for (const int pin : pins) {
@@ -50,16 +52,9 @@ Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials, std::span<con
   }
 }
 
-double Cloth::mean_strain(std::span<const Vec3> x) const {
-  double sum = 0;
-  for (const auto& [a, b] : edges)
-    sum += std::abs((x[a] - x[b]).norm() / (rest.vertices[a] - rest.vertices[b]).norm() - 1);
-  return sum / static_cast<double>(edges.size());
-}
-
 double Cloth::friction_at(const std::array<int, 4>& contact) const {
   const auto [low, high] = std::minmax(contact[0], contact[3]);
-  return high < size() ? (frictions[low] + frictions[high]) / 2 : frictions[low];
+  return high < size() ? (material_at(low).friction + material_at(high).friction) / 2 : material_at(low).friction;
 }
 
 }  // namespace muslin

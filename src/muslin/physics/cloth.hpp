@@ -1,6 +1,7 @@
 #pragma once
 
 #include "muslin/collision/surfaces.hpp"
+#include "muslin/mesh/trajectory.hpp"
 #include "muslin/physics/bending.hpp"
 #include "muslin/physics/membrane.hpp"
 
@@ -11,17 +12,18 @@ void require_areas(const Mesh& rest);
 
 // All about a cloth that stays fixed while it moves.
 struct Cloth {
-  // `pieces` gives each vertex's place among the materials, and may be empty if there is one. Throws if a face has no
+  // `pieces_given` gives each vertex's place among the materials, and may be empty if there is one. Throws if a face has no
   // area.
-  Cloth(Mesh rest, std::span<const Material> materials, std::span<const int> pieces, std::vector<int> pins);
+  Cloth(Mesh rest_shape, std::span<const Material> materials_given, std::span<const int> pieces_given, std::vector<int> pins_given);
 
   Cloth(Mesh rest, const Material& material, std::vector<int> pins = {})
       : Cloth(std::move(rest), {&material, 1}, {}, std::move(pins)) {}
 
   int size() const { return static_cast<int>(rest.vertices.size()); }
 
-  // The mean over edges of |length / rest length - 1|.
-  double mean_strain(std::span<const Vec3> x) const;
+  const Material& material_at(int vertex) const { return materials[pieces[vertex]]; }
+
+  double mean_strain(std::span<const Vec3> x) const { return muslin::mean_strain(edges, rest.vertices, x); }
 
   // The coefficient at a contact: the mean of its two sides', or the cloth's alone against the collider.
   double friction_at(const std::array<int, 4>& contact) const;
@@ -35,7 +37,8 @@ struct Cloth {
   std::vector<double> masses;  // kg
   std::vector<double>
       inverse_masses;  // zero for a vertex that forces do not move: a pin, or one that belongs to no face
-  std::vector<double> frictions;
+  std::vector<Material> materials;
+  std::vector<int> pieces;  // each vertex's place among them
   double mean_mass = 0;
 };
 
@@ -47,7 +50,7 @@ struct State {
 };
 
 struct World {
-  double dt = 1.0 / 60;         // s
+  double dt = kFrameTime;       // s
   Vec3 gravity{0, -9.8, 0};     // m/s^2
   double contact_reach = 2e-3;  // m; cloth rests a little nearer than this to what holds it
 };

@@ -27,10 +27,19 @@ constexpr std::array<Field, 7> kFields{{
 
 }  // namespace
 
-Material Material::gipc() {
-  Material material;
-  material.bending_modulus /= 50;
-  return material;
+const std::map<std::string, Material>& Material::presets() {
+  static const std::map<std::string, Material> all{
+      {"paper", {}},
+      // As limp on 2.5 cm edges as the hinge of the solver that made the paper's data.
+      {"gipc", {.bending_modulus = Material().bending_modulus / 50}},
+      // Stretch, shear, bending, Poisson's ratio, thickness, density and friction.
+      {"silk", {5e6, 1e5, 2.2e6, 0.49, 0.15e-3, 0.05, 0.25}},
+      {"jersey", {1.5e5, 3e4, 1.3e5, 0.49, 0.6e-3, 0.18, 0.5}},
+      {"cotton", {3e6, 1e5, 1e6, 0.49, 0.4e-3, 0.15, 0.45}},
+      {"denim", {4e6, 2.5e5, 1.6e6, 0.49, 0.8e-3, 0.42, 0.55}},
+      {"leather", {3e6, 1e6, 2.2e6, 0.49, 1.2e-3, 0.8, 0.6}},
+  };
+  return all;
 }
 
 void Material::set(const std::string& name, double value) {

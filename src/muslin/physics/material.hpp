@@ -15,8 +15,7 @@ struct Material {
   double density = 0.2;     // kg/m^2
   double friction = 0.4;    // against the collider and itself
 
-  // As limp on 2.5 cm edges as the hinge of the solver that made the paper's data.
-  static Material gipc();
+  static const std::map<std::string, Material>& presets();
 
   // Throws on an unknown name or a value out of range.
   void set(const std::string& name, double value);

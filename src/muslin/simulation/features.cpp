@@ -10,8 +10,7 @@ namespace muslin {
 namespace {
 
 constexpr const char* kVersionNote = "features";
-constexpr double kTypicalEdge = 0.025;  // m
-constexpr float kTypicalIterations = 24;
+constexpr size_t kPatchesPerRun = 64;
 
 // Unchanged when short and like its square root when long, since an impact is a hundred times stronger than a drape.
 Point4 tamed(const Point4& vector) { return vector / std::sqrt(1 + 0.5F * vector.norm()); }
@@ -19,7 +18,12 @@ float tamed(float value) { return value / std::sqrt(1 + std::abs(value)); }
 float magnitude(const Point4& vector) { return std::sqrt(tamed(vector.norm())); }
 
 float cosine(const Point4& a, const Point4& b) {
-  return a.dot(b) / std::sqrt((a.squaredNorm() + 0.01F) * (b.squaredNorm() + 0.01F));
+  return a.dot(b) / std::sqrt((a.squaredNorm() + 1e-4F) * (b.squaredNorm() + 1e-4F));
+}
+
+// On a logarithmic scale from -1 to 1 over the range that training covers, and held there beyond it.
+float level(double value, double least, double most) {
+  return static_cast<float>(2 * std::log(std::clamp(value, least, most) / least) / std::log(most / least) - 1);
 }
 
 }  // namespace
@@ -28,7 +32,7 @@ void Features::check(const Model& model) {
   const auto version = model.notes.find(kVersionNote);
   if (version == model.notes.end() || version->second != kVersion || model.config().feature_count != kCount ||
       model.config().vector_count != kVectors) {
-    throw Error("the model was not trained on version {} of the vertex features, which this Muslin computes", kVersion);
+    throw Error("the model was not trained on version {} of the features, which this Muslin computes", kVersion);
   }
 }
 
@@ -40,149 +44,157 @@ Model Features::new_model(NetworkConfig config, uint64_t seed) {
   return model;
 }
 
-Features::Features(const Cloth& cloth, const World& world)
+Features::Features(const Cloth& cloth, const World& world, int patches)
     : cloth_(cloth),
       world_(world),
       unit_(unit_for(world.dt)),
-      start_(cloth.size()),
+      patches_(cloth.rest, patches),
       relaxed_(cloth.size()),
-      folds_(cloth.folds.size()),
-      values_(static_cast<size_t>(cloth.size()) * kCount) {
+      values_(static_cast<size_t>(patches_.size()) * kCount) {
+  for (int v = 0; v < cloth.size(); ++v) {
+    for (const int other : cloth.adjacency.of(v))
+      rest_lengths_.push_back(static_cast<float>((cloth.rest.vertices[other] - cloth.rest.vertices[v]).norm()));
+  }
   std::vector<size_t> face_counts(cloth.size(), 0);
   for (const Triangle& triangle : cloth.rest.triangles) {
     for (const int corner : triangle) ++face_counts[corner];
   }
-  for (int v = 0; v < cloth.size(); ++v) {
-    const auto neighbours = cloth.adjacency.of(v);
-    double mean_length = neighbours.empty() ? kTypicalEdge : 0;
-    for (const int other : neighbours) {
-      rest_lengths_.push_back(static_cast<float>((cloth.rest.vertices[other] - cloth.rest.vertices[v]).norm()));
-      mean_length += rest_lengths_.back() / static_cast<double>(neighbours.size());
-    }
-    rim_.push_back(face_counts[v] < neighbours.size() ? 1 : 0);
-    // Held to the range that training covers.
-    coarseness_.push_back(static_cast<float>(std::clamp(2 * std::log(mean_length / kTypicalEdge), -1.5, 2.0)));
-  }
+  for (int patch = 0; patch < patches_.size(); ++patch) fabrics_.push_back(fabric_of(patch, face_counts));
 }
 
-Features::Shape Features::shape_at(int v) const {
-  Shape shape;
-  const auto neighbours = cloth_.adjacency.of(v);
-  const float* rest_length = &rest_lengths_[cloth_.adjacency.offsets[v]];
-  const float share = 1 / static_cast<float>(neighbours.size());
-  for (size_t i = 0; i < neighbours.size(); ++i) {
-    const Point4 edge = relaxed_[neighbours[i]] - relaxed_[v];
-    const float length = edge.norm() + 1e-12F;
-    const float per_length = 1 / rest_length[i];
-    const float strain = length * per_length - 1;
-    shape.spring += edge * (1 - rest_length[i] / length);
-    shape.curvature += edge * (share * per_length);
-    shape.mean_strain += share * strain;
-    shape.most_strain = std::max(shape.most_strain, strain);
-    shape.least_strain = std::min(shape.least_strain, strain);
-    shape.start_strain += share * ((start_[neighbours[i]] - start_[v]).norm() * per_length - 1);
+Features::Fabric Features::fabric_of(int patch, std::span<const size_t> face_counts) const {
+  const std::span<const int> vertices = patches_.vertices_of(patch);
+  const double area = patches_.graph.areas[patch];
+  const Material& material = cloth_.material_at(vertices[0]);
+  Fabric fabric{.coarseness = level(std::sqrt(area / static_cast<double>(vertices.size())), 0.008, 0.06),
+                .size = level(std::sqrt(area), 0.025, 0.09),
+                .stretch = level(material.stretch_stiffness() / material.density, 50, 2e4),
+                .shear = level(material.shear_stiffness() / material.density, 30, 6e4),
+                .bending = level(material.bending_rigidity() / material.density, 5e-7, 4e-3),
+                .friction = level(material.friction, 0.15, 0.9)};
+  for (const int v : vertices) {
+    fabric.mass += static_cast<float>(cloth_.masses[v]);
+    if (face_counts[v] < cloth_.adjacency.of(v).size()) fabric.rim = 1;
+    if (cloth_.inverse_masses[v] == 0) fabric.pinned = 1;
   }
+  return fabric;
+}
+
+template <class Value>
+Point4 Features::mean(int patch, const Value& value) const {
+  Vec3 sum = Vec3::Zero();
+  for (const int v : patches_.vertices_of(patch)) sum += cloth_.masses[v] * value(v);
+  return to_point4(sum / (unit_ * fabrics_[patch].mass));
+}
+
+Features::Shape Features::shape_of(int patch, std::span<const Vec3> normals) const {
+  Shape shape;
+  for (const int v : patches_.vertices_of(patch)) {
+    const float share = static_cast<float>(cloth_.masses[v]) / fabrics_[patch].mass;
+    const Point4 normal = to_point4(normals[v]);
+    shape.across += share * normal * normal.transpose();
+    const auto neighbours = cloth_.adjacency.of(v);
+    const float* rest_length = &rest_lengths_[cloth_.adjacency.offsets[v]];
+    float strains = 0;
+    for (size_t i = 0; i < neighbours.size(); ++i) {
+      const Point4 edge = relaxed_[neighbours[i]] - relaxed_[v];
+      const float strain = edge.norm() / rest_length[i] - 1;
+      shape.pull += strain * edge;
+      strains += strain;
+    }
+    shape.strain += share * strains / static_cast<float>(neighbours.size());
+  }
+  shape.pull /= static_cast<float>(std::sqrt(patches_.graph.areas[patch]));
   return shape;
 }
 
-void Features::add_bending(std::span<const Vec3> x) {
-  parallel_for(folds_.size(), 1024, [&](size_t h) { folds_[h] = cloth_.folds[h].derivatives(x); });
-  bending_force_.assign(cloth_.size(), Vec3::Zero());
-  for (size_t h = 0; h < folds_.size(); ++h) {
-    for (int i = 0; i < 4; ++i) bending_force_[cloth_.folds[h].vertices[i]] -= folds_[h].gradient(i);
-  }
-}
-
-const std::vector<float>& Features::compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer,
-                                            const Flight& flight, int iterations) {
-  Vec3 centre = Vec3::Zero();
-  double mass = 0;
-  for (int v = 0; v < cloth_.size(); ++v) {
-    centre += cloth_.masses[v] * relaxed[v];
-    mass += cloth_.masses[v];
-  }
-  centre /= mass;
-  for (int v = 0; v < cloth_.size(); ++v) {
-    start_[v] = to_point4(state.x[v] - centre);
-    relaxed_[v] = to_point4(relaxed[v] - centre);
-  }
-  add_bending(relaxed);
+void Features::compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Flight& flight,
+                       int iterations) {
+  for (int v = 0; v < cloth_.size(); ++v) relaxed_[v] = to_point4(relaxed[v] - flight.centre(v));
   const Points normals = vertex_normals(relaxed.first(cloth_.size()), cloth_.rest.triangles);
-  const std::vector<RelaxTrace> traces = std::vector<RelaxTrace>(cloth_.size());
-  const auto per_unit = static_cast<float>(1 / unit_);
-  const double dt_squared = world_.dt * world_.dt;
-  const Point4 gravity = to_point4(world_.gravity * dt_squared) * per_unit;
+  const std::vector<RelaxTrace> traces = relaxer.traces(patches_.of_vertex, patches_.size());
+  const double dt = world_.dt, span = span_of(cloth_);
+  const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
   const bool first_step = last_correction_.empty();
-  const float effort = std::clamp(2 * std::log((static_cast<float>(iterations) + 1) / kTypicalIterations), -2.0F, 2.0F);
+  const float effort = level(iterations / span, 14, 90);
 
-  parallel_for(cloth_.size(), 256, [&](size_t v) {
-    if (cloth_.masses[v] == 0) return;
-    const Shape shape = shape_at(static_cast<int>(v));
-    const RelaxTrace& trace = traces[v];
-    const Point4 normal = to_point4(normals[v]);
-    const auto across = [&](const Point4& vector) -> Point4 { return normal * normal.dot(vector); };
-    const Vec3 drift = flight.drift(static_cast<int>(v)) * world_.dt;
-    const Point4 velocity = to_point4(state.velocity[v] * world_.dt - drift) * per_unit;
-    const Point4 moved = to_point4(relaxed[v] - state.x[v] - drift) * per_unit;
-    const Point4 acceleration = moved - velocity;
-    const Point4 relaxing = acceleration - gravity;
-    const Point4 bending = to_point4(bending_force_[v] * (dt_squared / cloth_.masses[v])) * per_unit;
-    const Point4 pushed = trace.pushed * (0.25F * per_unit);
-    const Point4 dragged = trace.dragged * (0.25F * per_unit);
-    const Point4 last_correction = first_step ? Point4(Point4::Zero()) : last_correction_[v];
+  parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
+    const auto patch = static_cast<int>(index);
+    const Fabric& fabric = fabrics_[patch];
+    const Shape shape = shape_of(patch, normals);
+    const RelaxTrace& trace = traces[patch];
+    const auto per_unit = static_cast<float>(1 / (unit_ * fabric.mass));
+    const Point4 velocity = mean(patch, [&](int v) -> Vec3 { return dt * (state.velocity[v] - flight.velocity(v)); });
+    const Point4 place = mean(patch, [&](int v) -> Vec3 { return unit_ * (relaxed[v] - flight.centre(v)); });
+    const Point4 forcing =
+        mean(patch, [&](int v) -> Vec3 { return relaxed[v] - state.x[v] - dt * state.velocity[v]; }) - gravity;
+    const Point4 late = 4 * per_unit * trace.late, earlier = 2 * per_unit * trace.earlier;
+    const Point4 pushed = 0.25F * per_unit * trace.pushed, dragged = 0.5F * per_unit * trace.dragged;
+    const Point4 last_correction = first_step ? Point4::Zero() : Point4(2 * last_correction_[patch]);
+    const Point4 surprise = first_step ? Point4::Zero() : Point4(last_forcing_[patch] - forcing);
+    const float touching = trace.touching + 0.1F * fabric.mass;
 
     const std::array<Point4, kVectors> vectors{tamed(0.25F * velocity),
-                                               tamed(0.5F * across(velocity)),
-                                               tamed(acceleration),
-                                               tamed(across(acceleration)),
-                                               tamed(relaxing),
-                                               tamed(2 * per_unit * trace.late),
+                                               tamed(0.5F * shape.across * velocity),
+                                               tamed(forcing),
+                                               tamed(shape.across * forcing),
+                                               tamed(static_cast<float>(40 * span * span) * per_unit * trace.last),
+                                               tamed(late),
+                                               tamed(earlier),
+                                               tamed(shape.across * (late + earlier)),
                                                tamed(last_correction),
-                                               tamed(first_step ? Point4(Point4::Zero()) : last_acceleration_[v]),
-                                               tamed(30 * per_unit * shape.spring),
-                                               tamed(0.5F * bending),
+                                               tamed(shape.across * last_correction),
+                                               tamed(surprise),
                                                tamed(pushed),
                                                tamed(dragged),
-                                               trace.away,
-                                               across(gravity),
-                                               5 * across(shape.curvature),
-                                               tamed(2 * relaxed_[v])};
-    const std::array<float, kCount - 3 * kVectors> scalars{
-        tamed(200 * shape.mean_strain),
-        tamed(100 * shape.most_strain),
-        tamed(100 * shape.least_strain),
-        tamed(200 * shape.start_strain),
-        tamed(0.02F * per_unit * trace.pressed),
-        magnitude(velocity),
-        magnitude(relaxing),
-        magnitude(pushed),
-        dragged.norm() / (0.4F * pushed.norm() + dragged.norm() + 0.01F),
-        magnitude(bending),
-        cosine(velocity, relaxing),
-        cosine(last_correction, acceleration),
-        rim_[v],
-        coarseness_[v],
-        effort,
-        first_step ? 1.0F : 0.0F};
-    float* row = &values_[v * kCount];
+                                               tamed(trace.slipped / (static_cast<float>(unit_) * touching)),
+                                               trace.away / touching,
+                                               shape.across * gravity,
+                                               tamed(2 * place),
+                                               tamed(100 * shape.pull)};
+    const std::array<float, kCount - 3 * kVectors> scalars{tamed(200 * shape.strain),
+                                                           4 * (1 - shape.across.squaredNorm()),
+                                                           tamed(trace.touching / fabric.mass),
+                                                           std::sqrt(tamed(0.25F * per_unit * trace.pressed)),
+                                                           magnitude(forcing),
+                                                           magnitude(late),
+                                                           cosine(late, earlier),
+                                                           cosine(last_correction, late),
+                                                           fabric.rim,
+                                                           fabric.pinned,
+                                                           fabric.coarseness,
+                                                           fabric.size,
+                                                           fabric.stretch,
+                                                           fabric.shear,
+                                                           fabric.bending,
+                                                           fabric.friction,
+                                                           effort,
+                                                           first_step ? 1.0F : 0.0F};
+    float* row = &values_[index * kCount];
     for (const Point4& vector : vectors) row = std::copy_n(vector.data(), 3, row);
     std::copy(scalars.begin(), scalars.end(), row);
   });
-  return values_;
+}
+
+std::vector<Point4> Features::moves(std::span<const Vec3> from, std::span<const Vec3> to) const {
+  std::vector<Point4> all;
+  for (int patch = 0; patch < patches_.size(); ++patch) all.push_back(mean(patch, [&](int v) -> Vec3 { return to[v] - from[v]; }));
+  return all;
 }
 
 void Features::remember(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) {
-  last_correction_.resize(cloth_.size());
-  last_acceleration_.resize(cloth_.size());
-  for (int v = 0; v < cloth_.size(); ++v) {
-    last_correction_[v] = to_point4((end[v] - relaxed[v]) / unit_);
-    last_acceleration_[v] = to_point4((end[v] - before.x[v] - world_.dt * before.velocity[v]) / unit_);
+  const double dt = world_.dt;
+  last_correction_ = moves(relaxed, end);
+  last_forcing_.clear();
+  for (int patch = 0; patch < patches_.size(); ++patch) {
+    last_forcing_.push_back(
+        mean(patch, [&](int v) -> Vec3 { return end[v] - before.x[v] - dt * (before.velocity[v] + dt * world_.gravity); }));
   }
 }
 
 void Features::forget() {
   last_correction_.clear();
-  last_acceleration_.clear();
+  last_forcing_.clear();
 }
 
 }  // namespace muslin

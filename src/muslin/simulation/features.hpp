@@ -1,19 +1,20 @@
 #pragma once
 
+#include "muslin/mesh/patches.hpp"
 #include "muslin/network/model.hpp"
 #include "muslin/physics/relax/relaxer.hpp"
 #include "muslin/simulation/flight.hpp"
 
 namespace muslin {
 
-// What the correcting network sees of each vertex: local, of unit scale, and the same whichever way the faces wind.
-// Lengths are in units of gravity's pull over one step. Trained weights depend on every detail, so any change here
-// needs a new version.
+// What the correcting network sees of each patch of the cloth. It is of unit scale, and the same at any resolution, at
+// any steady speed, and whichever way the faces wind. Lengths are in units of gravity's pull over one step. Trained
+// weights depend on every detail, so any change here needs a new version.
 class Features {
  public:
-  static constexpr int kVectors = 16;  // come first, and turn with the scene
-  static constexpr int kCount = 3 * kVectors + 16;
-  static constexpr const char* kVersion = "1";
+  static constexpr int kVectors = 18;  // come first, and turn with the scene
+  static constexpr int kCount = 3 * kVectors + 18;
+  static constexpr const char* kVersion = "2";
 
   // Throws unless the model was trained on these features.
   static void check(const Model& model);
@@ -21,42 +22,54 @@ class Features {
   // An untrained model for these features, with the other settings as given.
   static Model new_model(NetworkConfig config, uint64_t seed);
 
-  Features(const Cloth& cloth, const World& world);
+  Features(const Cloth& cloth, const World& world, int patches);
+
+  const Patches& patches() const { return patches_; }
 
   // m: the length of 1 in the features and in the network's correction.
   static double unit_for(double dt) { return World().gravity.norm() * dt * dt; }
   double unit() const { return unit_; }
 
-  // [vertices, kCount], for a step from `state` that coasted and was then relaxed.
-  const std::vector<float>& compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer,
-                                    const Flight& flight, int iterations);
-  const std::vector<float>& values() const { return values_; }
+  // For a step from `state` that coasted and was then relaxed.
+  void compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Flight& flight,
+               int iterations);
+  const std::vector<float>& values() const { return values_; }  // [patches, kCount]
+
+  // How far each patch's centre of mass is moved, in units.
+  std::vector<Point4> moves(std::span<const Vec3> from, std::span<const Vec3> to) const;
 
   // Notes how the step ended, for the next one.
   void remember(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end);
   void forget();
 
  private:
-  // A vertex's surroundings.
-  struct Shape {
-    Point4 spring = Point4::Zero();  // m: the sum of its edges' extensions, as vectors
-    Point4 curvature = Point4::Zero();
-    float mean_strain = 0, most_strain = 0, least_strain = 0, start_strain = 0;
+  // What never changes about a patch.
+  struct Fabric {
+    float mass = 0;  // kg
+    float rim = 0, pinned = 0;  // 1 if any of its vertices is
+    float coarseness = 0, size = 0, stretch = 0, shear = 0, bending = 0, friction = 0;
   };
 
-  Shape shape_at(int vertex) const;
-  void add_bending(std::span<const Vec3> x);
+  struct Shape {
+    Eigen::Matrix4f across = Eigen::Matrix4f::Zero();  // the mean projection on its normals
+    Point4 pull = Point4::Zero();                      // the change of strain from one side to the other
+    float strain = 0;
+  };
+
+  Fabric fabric_of(int patch, std::span<const size_t> face_counts) const;
+  Shape shape_of(int patch, std::span<const Vec3> normals) const;
+
+  template <class Value>
+  Point4 mean(int patch, const Value& value) const;
 
   const Cloth& cloth_;
   World world_;
   double unit_;
+  Patches patches_;
+  std::vector<Fabric> fabrics_;
   std::vector<float> rest_lengths_;  // in the order of the cloth's adjacency
-  std::vector<float> rim_;           // 1 on the border
-  std::vector<float> coarseness_;
-  std::vector<Point4> start_, relaxed_;  // from the cloth's centre
-  std::vector<Bending::Derivatives> folds_;
-  Points bending_force_;
-  std::vector<Point4> last_correction_, last_acceleration_;  // empty before the first step
+  std::vector<Point4> relaxed_;      // from its part's centre
+  std::vector<Point4> last_correction_, last_forcing_;  // empty before the first step
   std::vector<float> values_;
 };
 

@@ -31,6 +31,7 @@ Points Flight::means(const Value& value) const {
 
 void Flight::observe(const State& state, std::span<const Vec3> relaxed, const World& world) {
   velocities_ = means([&](int v) { return state.velocity[v]; });
+  centres_ = means([&](int v) { return relaxed[v]; });
   const Points moves = means([&](int v) -> Vec3 { return relaxed[v] - state.x[v]; });
   for (size_t part = 0; part < moves.size(); ++part) {
     flying_[part] = (moves[part] - world.dt * (velocities_[part] + world.dt * world.gravity)).norm() < kLeastPush;

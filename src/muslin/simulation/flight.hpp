@@ -6,8 +6,8 @@
 
 namespace muslin {
 
-// A connected part of the cloth that touches nothing moves the same at any speed, and its centre falls freely. A
-// network only learns that roughly, so this holds it to both. A part that falls as one, with no stress in it, is left
+// A connected part of the cloth that touches nothing has a centre that falls freely. A
+// network only learns that roughly, so this holds it to that. A part that falls as one, with no stress in it, is left
 // alone, lest the network's noise ripple it.
 class Flight {
  public:
@@ -16,8 +16,9 @@ class Flight {
   // Finds the parts in flight: those whose centre relaxing left where inertia put it.
   void observe(const State& state, std::span<const Vec3> relaxed, const World& world);
 
-  // The velocity of the vertex's part if that is in flight, and else zero.
-  Vec3 drift(int vertex) const { return flying_[part_of_[vertex]] != 0 ? velocities_[part_of_[vertex]] : Vec3::Zero(); }
+  // Of the vertex's part.
+  const Vec3& velocity(int vertex) const { return velocities_[part_of_[vertex]]; }
+  const Vec3& centre(int vertex) const { return centres_[part_of_[vertex]]; }
 
   bool all_at_ease() const { return std::ranges::find(at_ease_, 0) == at_ease_.end(); }
 
@@ -31,7 +32,7 @@ class Flight {
   const Cloth& cloth_;
   std::vector<int> part_of_;
   std::vector<double> masses_;  // these are by part
-  Points velocities_;
+  Points velocities_, centres_;
   std::vector<uint8_t> flying_, at_ease_;
 };
 

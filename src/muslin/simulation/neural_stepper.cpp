@@ -1,7 +1,6 @@
 #include "muslin/simulation/neural_stepper.hpp"
 
 #include "muslin/mesh/error.hpp"
-#include "muslin/simulation/trust.hpp"
 
 namespace muslin {
 namespace {
@@ -11,30 +10,39 @@ constexpr double kLongestCorrection = 20;  // units; a network far from its trai
 
 }  // namespace
 
+int default_relax(const Cloth& cloth) {
+  return static_cast<int>(std::lround(Options::kDefaultRelax * std::max(1.0, span_of(cloth))));
+}
+
 NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
     : setup_(setup),
-      iterations_(options.relax),
+      iterations_(options.relax.value_or(default_relax(setup.cloth))),
       guarded_(options.guard),
       broad_phase_(setup.surfaces),
       relaxer_(setup.cloth, setup.surfaces, setup.world, broad_phase_),
       guard_(setup.surfaces, broad_phase_, setup.cloth.pins),
-      flight_(setup.cloth),
-      features_(setup.cloth, setup.world),
-      correction_(3 * static_cast<size_t>(setup.cloth.size())) {
+      flight_(setup.cloth) {
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
   if (options.model) {
     Features::check(*options.model);
-    trust_ = trust_in(*options.model, setup.surfaces.mean_edge);
-    if (trust_ > 0) corrector_.emplace(*options.model, setup.cloth.rest, options.inference);
+    const Patches& patches = features_.emplace(setup.cloth, setup.world, options.model->config().patches).patches();
+    corrector_.emplace(*options.model, patches.graph, options.inference);
+    correction_.resize(3L * patches.size());
   }
 }
 
 void NeuralStepper::correct(Points& x) {
+  corrector_->correct(features_->values(), correction_);
+  Points by_patch;
+  for (size_t i = 0; i < correction_.size(); i += 3) {
+    const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&correction_[i]).cast<double>();
+    const double scale = features_->unit() * std::min(1.0, kLongestCorrection / correction.norm());
+    by_patch.push_back(correction.allFinite() ? Vec3(scale * correction) : Vec3::Zero());
+  }
   Points moves(setup_.cloth.size(), Vec3::Zero());
   for (size_t v = 0; v < moves.size(); ++v) {
-    const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&correction_[3 * v]).cast<double>();
-    if (setup_.cloth.inverse_masses[v] == 0 || !correction.allFinite()) continue;
-    moves[v] = correction * (trust_ * features_.unit() * std::min(1.0, kLongestCorrection / correction.norm()));
+    const auto& [patches, weights] = features_->patches().blends[v];
+    for (int i = 0; i < 4 && setup_.cloth.inverse_masses[v] > 0; ++i) moves[v] += weights[i] * by_patch[patches[i]];
   }
   flight_.balance(moves);
   for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];
@@ -48,19 +56,16 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
   relaxer_.begin(state, x);
   report.stage_ms["contacts"] = watch.lap();
 
-  const int late_iterations = iterations_ / kIterationsPerLateOne;
+  const int late_iterations = corrector_ ? iterations_ / kIterationsPerLateOne : 0;
   relaxer_.relax(x, iterations_ - late_iterations);
   report.stage_ms["relax"] = watch.lap();
 
   if (corrector_) {
     relaxed_ = x;
     flight_.observe(state, x, setup_.world);
-    features_.compute(state, x, relaxer_, flight_, iterations_ - late_iterations);
+    features_->compute(state, x, relaxer_, flight_, iterations_ - late_iterations);
     report.stage_ms["features"] = watch.lap();
-    if (!flight_.all_at_ease()) {
-      corrector_->correct(features_.values(), correction_);
-      correct(x);
-    }
+    if (!flight_.all_at_ease()) correct(x);
     report.stage_ms["network"] = watch.lap();
   }
   relaxer_.relax(x, late_iterations);
@@ -72,7 +77,7 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
     report.guard = guard_(state.x, x, state.yields);
     report.stage_ms["guard"] = watch.lap();
   }
-  if (corrector_) features_.remember(state, relaxed_, x);
+  if (corrector_) features_->remember(state, relaxed_, x);
   advance(setup_.cloth, state, std::move(x), goal, setup_.world.dt);
   return report;
 }

@@ -9,6 +9,9 @@
 
 namespace muslin {
 
+// The iterations that a step takes unless it is told otherwise.
+int default_relax(const Cloth& cloth);
+
 // The neural engine: inertia, relax, the network's correction, relax, guard.
 class NeuralStepper {
  public:
@@ -17,10 +20,10 @@ class NeuralStepper {
   StepReport step(State& state, const Targets& targets);
 
   // Call this when the next step's state does not follow from the last step.
-  void forget() { features_.forget(); }
+  void forget() { if (features_) features_->forget(); }
 
   // What the network saw in the last step, and the positions that it corrected.
-  const Features& features() const { return features_; }
+  const Features& features() const { return *features_; }
   const Points& relaxed() const { return relaxed_; }
 
  private:
@@ -29,12 +32,11 @@ class NeuralStepper {
   const Setup& setup_;
   int iterations_;
   bool guarded_;
-  double trust_ = 0;
   BroadPhase broad_phase_;
   Relaxer relaxer_;
   Guard guard_;
   Flight flight_;
-  Features features_;
+  std::optional<Features> features_;
   std::optional<Corrector> corrector_;
   Points relaxed_;
   std::vector<float> correction_;

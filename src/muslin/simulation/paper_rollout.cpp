@@ -5,18 +5,10 @@
 #include "muslin/simulation/simulator.hpp"
 
 namespace muslin {
-namespace {
-
-Frame difference(const Frame& later, const Frame& earlier) {
-  Frame moved = later;
-  for (size_t v = 0; v < moved.size(); ++v) moved[v] -= earlier[v];
-  return moved;
-}
-
-}  // namespace
 
 Run roll_out_paper_model(const Trajectory& scene, size_t frames, Options options, const Progress& progress) {
   const auto block = static_cast<size_t>(options.model->config().block);
+  const auto context = static_cast<size_t>(options.model->config().context());
   if (scene.cloth.size() < block) {
     throw Error("the model starts from {} given frames of cloth, and the scene has {}", block, scene.cloth.size());
   }
@@ -40,10 +32,12 @@ Run roll_out_paper_model(const Trajectory& scene, size_t frames, Options options
 
   while (!recorder.done()) {
     Stopwatch watch;
+    const size_t latest = given.size() - block;
     for (size_t i = 0; i < block; ++i) {
       const size_t frame = recorder.next_frame() + i;
-      given[i].collider = scene.commanded_collider_at(frame);
-      given[i].collider_displacement = difference(given[i].collider, scene.commanded_collider_at(frame - 1));
+      PredictorFrame& input = given[latest + i];
+      input.collider = scene.commanded_collider_at(frame);
+      input.collider_displacement = difference(input.collider, scene.commanded_collider_at(frame - 1));
     }
     const std::vector<Frame> predicted = predictor.predict(given);
     const double network_ms = watch.lap() / static_cast<double>(block);
@@ -51,7 +45,7 @@ Run roll_out_paper_model(const Trajectory& scene, size_t frames, Options options
     for (size_t i = 0; i < block && !recorder.done(); ++i) {
       watch.lap();
       StepReport step;
-      Points next = joined(to_points(predicted[i]), to_points(given[i].collider));
+      Points next = joined(to_points(predicted[i]), to_points(given[latest + i].collider));
       if (options.guard) {
         step.guard = guard(x, next);
       } else if (!std::all_of(next.begin(), next.end(), [](const Vec3& p) { return p.allFinite(); })) {
@@ -59,11 +53,12 @@ Run roll_out_paper_model(const Trajectory& scene, size_t frames, Options options
       }
       x = std::move(next);
       Frame cloth = to_frame(std::span(x).first(surfaces.cloth_vertices));
-      given[i].cloth_displacement = difference(cloth, given[(i + block - 1) % block].cloth);
-      given[i].cloth = std::move(cloth);
+      Frame displacement = difference(cloth, given.back().cloth);
+      given.push_back({std::move(cloth), std::move(displacement), {}, {}});
       step.stage_ms = {{"network", network_ms}, {"guard", watch.lap()}};
       recorder.add(x, step, network_ms + step.stage_ms["guard"]);
     }
+    given.erase(given.begin(), given.end() - static_cast<ptrdiff_t>(std::min(context, given.size())));
   }
   return std::move(recorder).finish();
 }

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "muslin/collision/distance.hpp"
-#include "muslin/mesh/defects.hpp"
-#include "muslin/mesh/parallel.hpp"
+#include "muslin/collision/nearest_face.hpp"
 #include "muslin/simulation/setup.hpp"
 
 namespace muslin {
@@ -13,10 +11,8 @@ namespace {
 
 constexpr double kSameRate = 1e-4;  // a dt may have been typed as 0.016667
 
-bool is_at_frame_rate(const Trajectory& scene) { return std::abs(scene.dt / kFrameTime - 1) < kSameRate; }
-
 size_t count_at_frame_rate(size_t frames, const Trajectory& scene) {
-  if (frames < 2 || is_at_frame_rate(scene)) return frames;
+  if (frames < 2 || has_frame_rate(scene)) return frames;
   const double steps = static_cast<double>(frames - 1) * scene.dt / kFrameTime;
   if (steps >= kMostFrames)
     throw Error("frames {:.4g} s apart make a run of more than {} frames; dt is in seconds", scene.dt, kMostFrames);
@@ -26,19 +22,10 @@ size_t count_at_frame_rate(size_t frames, const Trajectory& scene) {
 // A point that rides on a face: over a spot within it, at an offset in axes that turn with it.
 class Rider {
  public:
-  Rider(const Vec3& point, std::span<const Vec3> collider, const Triangles& triangles) {
-    double least = std::numeric_limits<double>::infinity();
-    for (const Triangle& t : triangles) {
-      const Closest closest =
-          closest_points(PairKind::vertex_face, {point, collider[t[0]], collider[t[1]], collider[t[2]]});
-      if (closest.distance() >= least || is_degenerate(collider, t)) continue;
-      least = closest.distance();
-      face_ = t;
-      weights_ = -Vec3(&closest.weights[1]);
-      offset_ = closest.offset;
-    }
-    offset_ = axes(corners([&](int v) { return collider[v]; })).transpose() * offset_;
-  }
+  Rider(const Triangle& face, const Closest& closest, std::span<const Vec3> collider)
+      : face_(face),
+        weights_(-Vec3(&closest.weights[1])),
+        offset_(axes(corners([&](int v) { return collider[v]; })).transpose() * closest.offset) {}
 
   Eigen::Vector3f on(const Frame& pose) const {
     const Mat3 face = corners([&](int v) -> Vec3 { return pose[v].cast<double>(); });
@@ -57,11 +44,13 @@ class Rider {
     return (Mat3() << along, normal.cross(along), normal).finished();
   }
 
-  Triangle face_{};
-  Vec3 weights_ = Vec3::Zero(), offset_ = Vec3::Zero();
+  Triangle face_;
+  Vec3 weights_, offset_;
 };
 
 }  // namespace
+
+bool has_frame_rate(const Trajectory& scene) { return std::abs(scene.dt / kFrameTime - 1) < kSameRate; }
 
 size_t recorded_frames(const Trajectory& scene) {
   return count_at_frame_rate(
@@ -70,7 +59,7 @@ size_t recorded_frames(const Trajectory& scene) {
 }
 
 Trajectory resampled(Trajectory scene, size_t frames) {
-  if (is_at_frame_rate(scene)) {
+  if (has_frame_rate(scene)) {
     scene.dt = kFrameTime;
     return scene;
   }
@@ -111,12 +100,13 @@ void aim_pins(Trajectory& scene) {
   }
   if (scene.attached.empty()) return;
   const Points collider = to_points(scene.commanded_collider_at(0));
-  if (std::ranges::all_of(scene.collider_triangles, [&](const Triangle& t) { return is_degenerate(collider, t); })) {
-    throw Error("vertices are to be attached to the collider, but it has no faces");
+  Points places;
+  for (const int v : scene.attached) places.push_back(scene.cloth[0][v].cast<double>());
+  std::vector<Rider> riders;
+  for (const auto& [face, closest] : nearest_faces(places, collider, scene.collider_triangles)) {
+    if (face < 0) throw Error("vertices are to be attached to the collider, but it has no faces");
+    riders.emplace_back(scene.collider_triangles[face], closest, collider);
   }
-  const auto riders = parallel_collect<Rider>(scene.attached.size(), 8, [&](size_t i, std::vector<Rider>& list) {
-    list.emplace_back(scene.cloth[0][scene.attached[i]].cast<double>(), collider, scene.collider_triangles);
-  });
   scene.pin_target.resize(std::max({scene.pin_target.size(), scene.collider.size(), scene.collider_target.size()}),
                           scene.pins.empty() ? Frame() : Frame(scene.pin_target.back()));
   for (size_t frame = 0; frame < scene.pin_target.size(); ++frame) {

@@ -6,8 +6,10 @@
 // What turns a scene as people have it into one that the engines can step.
 namespace muslin {
 
-constexpr double kFrameTime = 1.0 / 60;  // s; the shipped model knows no other
 constexpr int kMostFrames = 1'000'000;
+
+// Whether its frames are `kFrameTime` apart.
+bool has_frame_rate(const Trajectory& scene);
 
 // How many frames of `kFrameTime` the scene's cloth, collider and pins have recorded.
 size_t recorded_frames(const Trajectory& scene);

@@ -1,129 +1,130 @@
 #include "muslin/training/config.hpp"
 
-#include <toml++/toml.h>
-
+#include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
-#include <sstream>
+#include <numbers>
 
-#include "muslin/io/file.hpp"
+#include "muslin/io/hub.hpp"
+#include "muslin/io/settings.hpp"
 #include "muslin/mesh/error.hpp"
 
 namespace muslin {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr int kMost = 1'000'000'000;
 
-// Takes keys out of a table as they are read, so that those left over are unknown.
-class Keys {
- public:
-  Keys(toml::table table, fs::path folder) : table_(std::move(table)), folder_(std::move(folder)) {}
-
-  template <class Number>
-  void read(const char* key, Number& value, Number least, Number most) {
-    if (!table_.contains(key)) return;
-    const std::optional<Number> stated = table_[key].is_number() ? table_[key].value<Number>() : std::nullopt;
-    if (!stated || !(*stated >= least && *stated <= most)) {
-      throw Error("'{}' must be a {}number from {} to {}", key, std::is_integral_v<Number> ? "whole " : "", least,
-                  most);
-    }
-    value = *stated;
-    table_.erase(key);
+// Leaves a value as it is unless the table states it.
+struct Changes {
+  void operator()(const char* key, int& value, int least, int most = kMost) {
+    value = table.integer(key, least, most).value_or(value);
   }
+  void operator()(const char* key, double& value, double most) { value = table.number(key, 0, most).value_or(value); }
+  void operator()(const char* key, bool& value) { value = table.flag(key).value_or(value); }
 
-  void read(const char* key, fs::path& value) {
-    if (const toml::node* node = table_.get(key)) value = path_in(key, *node);
-    table_.erase(key);
-  }
-
-  void read(const char* key, std::vector<fs::path>& values) {
-    if (const toml::array* list = table_[key].as_array()) {
-      values.clear();
-      for (const toml::node& node : *list) values.push_back(path_in(key, node));
-    } else if (const toml::node* node = table_.get(key)) {
-      values = {path_in(key, *node)};
-    }
-    table_.erase(key);
-  }
-
-  void read(const char* key, NetworkConfig& value) {
-    const toml::table* changes = table_[key].as_table();
-    if (changes == nullptr) return;
-    std::ostringstream json;
-    json << toml::json_formatter(*changes);
-    auto merged = nlohmann::json::parse(value.to_json());
-    merged.update(nlohmann::json::parse(json.str()));
-    value = NetworkConfig::from_json(merged.dump());
-    table_.erase(key);
-  }
-
-  void refuse_the_rest() const {
-    if (!table_.empty()) throw Error("there is no setting '{}'", table_.cbegin()->first.str());
-  }
-
- private:
-  fs::path path_in(const char* key, const toml::node& node) const {
-    if (!node.is_string()) throw Error("'{}' must be a path", key);
-    return (folder_ / node.as_string()->get()).lexically_normal();
-  }
-
-  toml::table table_;
-  fs::path folder_;
+  Settings table;
 };
 
-void apply(Keys keys, TrainingConfig& config) {
-  keys.read("data", config.data);
-  keys.read("out", config.out);
-  keys.read("start_from", config.start_from);
-  keys.read("seed", config.seed, 0, std::numeric_limits<int>::max());
-  keys.read("rounds", config.rounds, 1, 100'000);
-  keys.read("rollouts", config.rollouts, 1, 100'000);
-  keys.read("rollout_frames", config.rollout_frames, 1, 100'000);
-  keys.read("labels", config.labels, 1, 100'000);
-  keys.read("recorded_labels", config.recorded_labels, 0, 100'000);
-  keys.read("remembered_rounds", config.remembered_rounds, 1, 100'000);
-  keys.read("least_relax", config.least_relax, 1, 10'000);
-  keys.read("most_relax", config.most_relax, 1, 10'000);
-  keys.read("steps", config.steps, 1, 100'000'000);
-  keys.read("batch", config.batch, 1, 4096);
-  keys.read("learning_rate", config.learning_rate, 0.0, 1e6);
-  keys.read("weight_decay", config.weight_decay, 0.0, 10.0);
-  keys.read("network", config.network);
-  keys.refuse_the_rest();
+void read(Changes change, LabelSettings& labels) {
+  change("rollouts", labels.rollouts, 1, 100'000);
+  change("rollout_frames", labels.rollout_frames, 1, 100'000);
+  change("solved", labels.solved, 1, 100'000);
+  change("recorded", labels.recorded, 0, 100'000);
+  change("remembered_rounds", labels.remembered_rounds, 1);
+  change.table.refuse_the_rest();
 }
 
-// A value that is not TOML is text, since shells eat quotes.
-toml::table parse_override(const std::string& text) {
-  const size_t equals = text.find('=');
-  if (equals == std::string::npos) throw Error("write key=value");
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error&) {
-    return toml::table{{text.substr(0, equals), text.substr(equals + 1)}};
+void read(Changes change, LossSettings& loss) {
+  change("contact_weight", loss.contact_weight, 1e12);
+  change("last_contact_weight", loss.last_contact_weight, 1e12);
+  change("contact_ramp_from", loss.contact_ramp_from, 0);
+  change("contact_ramp_to", loss.contact_ramp_to, 0);
+  change("contact_margin", loss.contact_margin, 1);
+  change("contact_depth", loss.contact_depth, 10);
+  change("ccd_weight", loss.ccd_weight, 1e12);
+  change("ccd_from", loss.ccd_from, 0);
+  change("ccd_epsilon", loss.ccd_epsilon, 1);
+  change("ccd_self", loss.ccd_self);
+  change("ccd_collider", loss.ccd_collider);
+  change.table.refuse_the_rest();
+}
+
+void read(Changes change, WindowSettings& windows) {
+  change("longest_rollout", windows.longest_rollout, 1, 10'000);
+  change("rollout_ramp", windows.rollout_ramp, 0);
+  change("noise", windows.noise, 1);
+  change("rotate", windows.rotate);
+  change("shift", windows.shift, 100);
+  change("readers", windows.readers, 1, 256);
+  change.table.refuse_the_rest();
+}
+
+void read_network(Settings table, std::string& stated) {
+  auto json = nlohmann::json::parse(stated);
+  if (const auto head = table.choice("head", {"positions", "correction"})) json["head"] = *head;
+  const auto known = nlohmann::json::parse(NetworkConfig().to_json());
+  for (const auto& [key, value] : known.items()) {
+    if (const auto size = value.is_number() ? table.integer(key, 0, kMost) : std::nullopt) json[key] = *size;
   }
+  table.refuse_the_rest();
+  stated = json.dump();
+}
+
+// `heads` gathers, for each table that only one head reads, where it was stated.
+void read(Changes change, TrainingConfig& config, std::map<Head, std::string>& heads) {
+  Settings& table = change.table;
+  config.data = table.paths("data").value_or(config.data);
+  config.split = table.path("split").value_or(config.split);
+  config.out = table.path("out").value_or(config.out);
+  if (const auto name = table.text("start_from"))
+    config.start_from = name->empty() || name->starts_with(kHubPrefix) ? *name : table.path("start_from")->string();
+  change("seed", config.seed, 0, std::numeric_limits<int>::max());
+  change("steps", config.steps, 1);
+  change("round_steps", config.round_steps, 1);
+  change("batch", config.batch, 1, 4096);
+  if (const auto name = table.choice("optimiser", {"adamw", "muon"})) config.muon = *name == "muon";
+  change("learning_rate", config.learning_rate, 1e30);
+  change("last_learning_rate", config.last_learning_rate, 1e30);
+  change("warm_up_steps", config.warm_up_steps, 0);
+  change("weight_decay", config.weight_decay, 10);
+  change("longest_gradient", config.longest_gradient, 1e30);
+  if (const auto mixed = table.flag("mixed_precision")) config.mixed_precision = mixed;
+  change("validation_runs", config.validation_runs, 0);
+  change("validation_frames", config.validation_frames, 2, 100'000);
+
+  const auto part = [&](const char* key, Head head, auto& settings) {
+    const std::optional<Settings> stated = table.table(key);
+    if (!stated) return;
+    read({*stated}, settings);
+    heads[head] = fmt::format("{}: '{}'", table.where(key), key);
+  };
+  part("labels", Head::correction, config.labels);
+  part("loss", Head::positions, config.loss);
+  part("windows", Head::positions, config.windows);
+  if (const auto network = table.table("network")) read_network(*network, config.stated_network);
+  table.refuse_the_rest();
 }
 
 }  // namespace
 
-TrainingConfig TrainingConfig::load(const fs::path& path, std::span<const std::string> overrides) {
-  const std::string text = read_file(path);
+TrainingConfig TrainingConfig::load(const std::filesystem::path& path, std::span<const std::string> overrides) {
   TrainingConfig config;
-  std::string source = path;
-  try {
-    apply({toml::parse(text), path.parent_path()}, config);
-    for (const std::string& change : overrides) {
-      source = change;
-      apply({parse_override(change), {}}, config);
-    }
-    source = path;
-    if (config.data.empty() || config.out.empty()) throw Error("'data' and 'out' must both be set");
-    if (config.least_relax > config.most_relax) throw Error("'least_relax' is above 'most_relax'");
-    if (config.network.head != Head::correction) throw Error("only a network with the correction head can be trained");
-  } catch (const toml::parse_error& error) {
-    throw Error("{} line {}: {}", source, error.source().begin.line, error.description());
-  } catch (const Error& error) {
-    throw Error("{}: {}", source, error.what());
+  std::map<Head, std::string> heads;
+  read({Settings::load(path)}, config, heads);
+  for (const std::string& change : overrides) read({Settings::from_assignment(change)}, config, heads);
+  if (config.data.empty() || config.out.empty()) throw Error("{}: 'data' and 'out' must both be set", path.string());
+  const Head head = blaming(path, [&] { return config.network().head; });
+  for (const auto& [wanted, where] : heads) {
+    if (wanted != head)
+      throw Error("{} applies only to the {} head", where, wanted == Head::positions ? "positions" : "correction");
   }
   return config;
+}
+
+double TrainingConfig::learning_rate_at(int step) const {
+  const double left = (1 + std::cos(std::numbers::pi * step / steps)) / 2;
+  return std::lerp(std::min(last_learning_rate, learning_rate), learning_rate, left) *
+         std::min(1.0, (step + 1.0) / (warm_up_steps + 1.0));
 }
 
 }  // namespace muslin

@@ -1,197 +1,191 @@
 #include "muslin/training/trainer.hpp"
 
-#include <deque>
+#include <nlohmann/json.hpp>
 
-#include "muslin/io/dataset.hpp"
-#include "muslin/io/run_list.hpp"
-#include "muslin/io/staged_output.hpp"
+#include "muslin/io/file.hpp"
 #include "muslin/mesh/error.hpp"
-#include "muslin/mesh/parallel.hpp"
 #include "muslin/mesh/stopwatch.hpp"
-#include "muslin/simulation/prepare.hpp"
-#include "muslin/simulation/setup.hpp"
-#include "muslin/simulation/trust.hpp"
-#include "muslin/training/labelling.hpp"
-#include "muslin/training/learner.hpp"
+#include "muslin/preview/contact_sheet.hpp"
+#include "muslin/simulation/simulate.hpp"
+#include "muslin/training/learning/learner.hpp"
+#include "muslin/training/metrics.hpp"
+#include "muslin/training/tensorboard.hpp"
 
 namespace muslin {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kCheckpointVersion = "1";
-constexpr double kWarmUpSteps = 100;
-constexpr double kFallingShare = 0.7;  // of the steps, over which the learning rate falls to zero
+constexpr const char* kCheckpointVersion = "2";
+constexpr int kStepsBetweenLogs = 20;
+
+Model first_model(const TrainingConfig& config) {
+  if (config.start_from.empty()) {
+    const NetworkConfig network = config.network();
+    return network.head == Head::correction ? Features::new_model(network, config.seed) : Model::random(network, config.seed);
+  }
+  Model model = Model::load(config.start_from);
+  const auto has = nlohmann::json::parse(model.config().to_json()), stated = nlohmann::json::parse(config.stated_network);
+  for (const auto& [key, value] : stated.items()) {
+    if (has[key] == value) continue;
+    throw Error("{}: has network.{} = {}, and the recipe is for {}; start from configs/{}.toml", config.start_from, key,
+                has[key].dump(), value.dump(), model.config().head == Head::positions ? "paper" : "compact");
+  }
+  if (model.config().head == Head::correction) blaming(config.start_from, [&] { Features::check(model); });
+  return model;
+}
 
 class Trainer {
  public:
-  explicit Trainer(const TrainingConfig& config)
-      : config_(config), runs_(find_runs(config)), learner_(first_model(config), config.weight_decay, config.device) {
+  Trainer(const TrainingConfig& config, const Model& first, const Notice& notice, const Peers& peers)
+      : config_(config), peers_(peers), network_(first.config()), runs_(config, notice), learner_(first, config, peers) {
     check_writable(checkpoint_path());
-    for (const fs::path& run : runs_)
-      finest_edge_ = std::min(finest_edge_, surfaces_of(read_trajectory(run)).mean_edge);
-    if (fs::exists(checkpoint_path())) resume();
+    if (fs::exists(checkpoint_path())) {
+      resume();
+      notice(fmt::format("resuming after step {}", step_));
+    } else if (fs::exists(model_path())) {
+      throw Error("{}: has no checkpoint beside it, and would be lost; set another 'out'", model_path().string());
+    }
+    if (done()) return;
+    if (network_.head == Head::correction) {
+      replay_.emplace(runs_.train, config, network_.patches, peers, round_);
+    } else {
+      windows_.emplace(runs_.train, config, network_, peers, step_);
+    }
+    peers.wait_for_all();
+    if (!peers.is_first()) return;
+    runs_.write_split(config.out / "trained_split.json");
+    log_.emplace(config.out / "tensorboard", step_ + 1);
   }
 
-  bool done() const { return round_ >= config_.rounds; }
+  bool done() const { return step_ >= config_.steps; }
+  fs::path model_path() const { return config_.out / "model.safetensors"; }
 
   Model model() const {
     Model model = learner_.model();
-    model.notes["training"] = fmt::format("{} steps of {} samples, from {} runs", int64_t{round_} * config_.steps,
-                                          config_.batch, runs_.size());
-    note_trained_edge(model, finest_edge_);
+    model.notes["training"] = fmt::format("{} steps of {} samples, from {} runs", step_, config_.batch * peers_.count, runs_.train.size());
     return model;
   }
 
   RoundReport run_round() {
-    RoundReport report{.round = round_ + 1};
+    RoundReport report;
     Stopwatch watch;
-    label();
-    report.labelling_s = watch.lap() / 1e3;
-    learn(report);
-    report.learning_s = watch.lap() / 1e3;
+    if (replay_) {
+      replay_->label(round_, model());
+      report.numbers = {{"labels/count", replay_->size()}, {"seconds/labelling", watch.lap() / 1e3}};
+    }
+    const int count = std::min(config_.round_steps, config_.steps - step_);
+    for (int i = 0; i < count; ++i) {
+      for (const auto& [name, loss] : take_step()) report.numbers["round/" + name] += loss / count;
+    }
+    report.numbers["seconds/learning"] = watch.lap() / 1e3;
+    report.step = step_;
     ++round_;
-    save();
+    if (peers_.is_first()) {
+      save();
+      validate(report);
+      for (const auto& [name, number] : report.numbers) log_->add_number(name, step_, number);
+    }
+    peers_.wait_for_all();
     return report;
   }
 
  private:
-  static std::vector<fs::path> find_runs(const TrainingConfig& config) {
-    std::vector<fs::path> runs;
-    for (const fs::path& folder : config.data) {
-      const std::vector<fs::path> found = runs_under(folder);
-      if (found.empty()) throw Error("{}: holds no .npz runs; make some with muslin generate", folder.string());
-      runs.insert(runs.end(), found.begin(), found.end());
+  Losses take_step() {
+    Losses losses = replay_ ? learner_.learn(step_, replay_->batch(step_)) : learner_.learn(step_, windows_->next());
+    if (!std::isfinite(losses["loss"] + losses["gradient"])) {
+      throw Error("the loss is not finite in step {}; {}, so lower 'learning_rate' and start again", step_ + 1,
+                  round_ > 0 ? "the last good checkpoint is kept" : "nothing has been saved");
     }
-    return runs;
+    if (++step_ % kStepsBetweenLogs == 0 && log_) {
+      for (const auto& [name, loss] : losses) log_->add_number("step/" + name, step_, loss);
+      log_->add_number("step/learning_rate", step_, config_.learning_rate_at(step_ - 1));
+    }
+    return losses;
   }
 
-  static Model first_model(const TrainingConfig& config) {
-    if (config.start_from.empty()) return Features::new_model(config.network, config.seed);
-    Model model = Model::load(config.start_from);
-    Features::check(model);
-    return model;
+  // The guard would hide what the paper's head has yet to learn.
+  void validate(RoundReport& report) {
+    std::vector<const StoredRun*> recorded;
+    for (const StoredRun& run : runs_.val) {
+      if (run.frames > network_.block) recorded.push_back(&run);
+    }
+    const size_t count = std::min<size_t>(config_.validation_runs, recorded.size());
+    std::vector<Metrics> all;
+    for (size_t i = 0; i < count; ++i) {
+      const StoredRun& run = *recorded[i * recorded.size() / count];
+      const Trajectory truth = run.read({0, config_.validation_frames});
+      const Options options{.model = model(), .guard = replay_.has_value(), .inference = {.device = replay_ ? Device::cpu : config_.device}};
+      const Trajectory rollout = blaming(run.path, [&] { return simulate(truth, truth.cloth.size(), options).trajectory; });
+      all.push_back(compare(rollout, truth));
+      const fs::path picture = config_.out / "validation" / fmt::format("{}.png", i);
+      write_contact_sheet(picture, rollout);
+      log_->add_picture(fmt::format("validation/{}", i), step_, read_file(picture));
+    }
+    if (all.empty()) return;
+    const Metrics mean = combined(all);
+    report.numbers.insert({{"validation/error_cm", 100 * mean.error_m},
+                           {"validation/strain_percent", 100 * mean.strain},
+                           {"validation/collider_collision_percent", 100 * mean.collider_collision},
+                           {"validation/self_collision_percent", 100 * mean.self_collision}});
   }
 
   fs::path checkpoint_path() const { return config_.out / "checkpoint.safetensors"; }
-  fs::path labels_path(int round) const { return config_.out / fmt::format("labels_{:04}.npz", round); }
 
-  // Labels name their meshes by place in the list of runs, so a resumed run needs the same list.
-  std::string description() const {
-    std::string names;
-    for (const fs::path& run : runs_) names += fmt::format("{} {}\n", run.filename().string(), fs::file_size(run));
-    return names;
+  // What a resumed run must share with its checkpoint. Draws name runs by their place in the list.
+  std::map<std::string, std::string> identity() const {
+    std::string runs;
+    for (const StoredRun& run : runs_.train) runs += fmt::format("{} {}\n", run.path.filename().string(), fs::file_size(run.path));
+    return {{"format version", kCheckpointVersion},
+            {"list of runs", runs},
+            {"network", network_.to_json()},
+            {"optimiser", config_.muon ? "muon" : "adamw"},
+            {"seed", std::to_string(config_.seed)}};
   }
 
   void resume() {
     TensorFile saved = read_safetensors(checkpoint_path());
     try {
-      if (saved.metadata["version"] != kCheckpointVersion)
-        throw Error("it is not a checkpoint of version {}", kCheckpointVersion);
-      if (saved.metadata["runs"] != description()) throw Error("it was trained on other runs");
-      if (saved.metadata["network"] != model().config().to_json()) throw Error("it is of another network");
+      for (const auto& [what, value] : identity()) {
+        if (saved.metadata[what] != value) throw Error("it has another {}", what);
+      }
       learner_.restore(saved);
     } catch (const Error& error) {
       throw Error("{} cannot be resumed: {}; set another 'out', and 'start_from' to keep its weights",
                   checkpoint_path().string(), error.what());
     }
+    step_ = std::stoi(saved.metadata["step"]);
     round_ = std::stoi(saved.metadata["round"]);
-    for (int round = std::max(0, round_ - config_.remembered_rounds); round < round_ && !done(); ++round) {
-      if (fs::exists(labels_path(round))) remember(read_samples(labels_path(round)));
-    }
+    // A kill may have come between the checkpoint and the model.
+    if (peers_.is_first()) model().save(model_path());
   }
 
   void save() {
-    model().save(config_.out / "model.safetensors");
     TensorFile saved = learner_.save();
-    saved.metadata.insert({{"version", kCheckpointVersion},
-                           {"round", std::to_string(round_)},
-                           {"runs", description()},
-                           {"network", model().config().to_json()}});
+    saved.metadata = identity();
+    saved.metadata.insert({{"step", std::to_string(step_)}, {"round", std::to_string(round_)}});
     write_safetensors(checkpoint_path(), saved);
-    if (round_ > config_.remembered_rounds) fs::remove(labels_path(round_ - config_.remembered_rounds - 1));
-  }
-
-  void remember(std::vector<Sample> samples) {
-    for (const Sample& sample : samples) {
-      if (!learner_.knows(sample.run)) learner_.meet(sample.run, read_trajectory(runs_.at(sample.run)).rest);
-    }
-    buffer_.push_back(std::move(samples));
-    if (std::ssize(buffer_) > config_.remembered_rounds) buffer_.pop_front();
-  }
-
-  // Every draw comes from the seed, the round and a job's number, so no random state needs saving.
-  Random random_for(size_t job) const { return Random(config_.seed, (uint64_t{1} << 32) * round_ + job); }
-
-  void label() {
-    const Model latest = model();
-    std::vector<std::vector<Sample>> rollouts(config_.rollouts);
-    parallel_jobs(rollouts.size(), [&](size_t i) {
-      Random random = random_for(i + 1);
-      const int run = random.integer(0, static_cast<int>(runs_.size()) - 1);
-      Trajectory trajectory = read_trajectory(runs_[run]);
-      rollouts[i] = blaming(runs_[run], [&] {
-        trajectory = resampled(std::move(trajectory), kMostFrames);
-        free_start(trajectory);
-        aim_pins(trajectory);
-        return label_rollout(trajectory, run, latest, config_, random);
-      });
-    });
-    std::vector<Sample> samples;
-    for (std::vector<Sample>& rollout : rollouts)
-      std::move(rollout.begin(), rollout.end(), std::back_inserter(samples));
-    write_samples(labels_path(round_), samples);
-    remember(std::move(samples));
-  }
-
-  double learning_rate(int step_in_round) const {
-    const double step = static_cast<double>(round_) * config_.steps + step_in_round;
-    const double left = 1 - step / (static_cast<double>(config_.rounds) * config_.steps);
-    return config_.learning_rate * std::min({1.0, (step + 1) / kWarmUpSteps, left / kFallingShare});
-  }
-
-  void learn(RoundReport& report) {
-    std::vector<const Sample*> samples;
-    for (const std::vector<Sample>& round : buffer_) {
-      for (const Sample& sample : round) samples.push_back(&sample);
-    }
-    if (samples.empty()) throw Error("the rollouts gave no labels, because the cloth was stretched beyond use");
-    report.samples = samples.size();
-    const int last = static_cast<int>(samples.size()) - 1;
-    Random random = random_for(0);
-    std::vector<const Sample*> batch(config_.batch);
-    for (int step = 0; step < config_.steps; ++step) {
-      // The later of two draws favours labels from recent models, which have also been seen less.
-      for (const Sample*& sample : batch)
-        sample = samples[std::max({random.integer(0, last), random.integer(0, last)})];
-      // Largest first, so that the threads finish together.
-      std::ranges::sort(batch, std::greater(), &Sample::vertex_count);
-      const double distance = learner_.step(batch, learning_rate(step), random);
-      if (!std::isfinite(distance)) {
-        throw Error(
-            "the loss is not finite in round {}; the last checkpoint is kept, so lower 'learning_rate' and start again",
-            round_ + 1);
-      }
-      report.error_mm += 1e3 * Features::unit_for(World().dt) * distance / config_.steps;
-    }
+    model().save(model_path());
+    if (replay_) replay_->remove_forgotten(round_ - 1);
   }
 
   const TrainingConfig& config_;
-  std::vector<fs::path> runs_;
+  const Peers& peers_;
+  NetworkConfig network_;
+  TrainingRuns runs_;
   Learner learner_;
-  std::deque<std::vector<Sample>> buffer_;  // one entry for each remembered round
-  double finest_edge_ = std::numeric_limits<double>::infinity();
-  int round_ = 0;
+  std::optional<Replay> replay_;  // one of these two, by the head
+  std::optional<WindowStream> windows_;
+  std::optional<TensorBoardLog> log_;
+  int step_ = 0, round_ = 0;
 };
 
 }  // namespace
 
-Model train(const TrainingConfig& config, const std::function<void(const RoundReport&)>& on_round) {
-  Trainer trainer(config);
-  while (!trainer.done()) {
-    const RoundReport report = trainer.run_round();
-    if (on_round) on_round(report);
-  }
+Model train(const TrainingConfig& config, const TrainingListener& listener, const Peers& peers) {
+  const TrainingListener told = peers.is_first() ? listener : TrainingListener();
+  Trainer trainer(config, first_model(config), told.on_notice, peers);
+  while (!trainer.done()) told.on_round(trainer.run_round());
   return trainer.model();
 }
 

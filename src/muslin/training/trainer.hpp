@@ -1,21 +1,25 @@
 #pragma once
 
-#include <functional>
+#include <map>
 
 #include "muslin/network/model.hpp"
-#include "muslin/training/config.hpp"
+#include "muslin/training/peers.hpp"
+#include "muslin/training/runs.hpp"
 
 namespace muslin {
 
 struct RoundReport {
-  int round = 0;  // from 1
-  size_t samples = 0;
-  double error_mm = 0;  // of the corrections during the round's steps, at the default time step
-  double labelling_s = 0, learning_s = 0;
+  int step = 0;                           // how many are done
+  std::map<std::string, double> numbers;  // the round's mean losses, its validation and its times, as in the log
+};
+
+struct TrainingListener {
+  std::function<void(const RoundReport&)> on_round = [](const RoundReport&) {};
+  Notice on_notice = [](const std::string&) {};
 };
 
 // Writes config.out/model.safetensors after every round. A killed run that is started again continues from its last
-// whole round, and ends with the same weights as an unbroken one.
-Model train(const TrainingConfig& config, const std::function<void(const RoundReport&)>& on_round = {});
+// whole round and, on the CPU, ends with the same weights as an unbroken one. Only the first process writes and tells.
+Model train(const TrainingConfig& config, const TrainingListener& listener = {}, const Peers& peers = {});
 
 }  // namespace muslin

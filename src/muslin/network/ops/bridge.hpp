@@ -3,6 +3,7 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/core/grad_mode.h>
+#include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <functional>
 #include <initializer_list>
@@ -17,7 +18,16 @@ namespace muslin {
 using at::Tensor;
 using kernels::Activation;
 
-inline bool suits_kernels(const Tensor& x) { return x.is_cpu() && x.scalar_type() == at::kFloat; }
+// Mixed precision is LibTorch's work, on the CPU too.
+inline bool suits_kernels(const Tensor& x) {
+  return x.is_cpu() && x.scalar_type() == at::kFloat &&
+         c10::impl::tls_is_dispatch_key_excluded(c10::DispatchKey::AutocastCPU);
+}
+
+// Turns mixed precision off while it lasts.
+class FullPrecision {
+  c10::impl::ExcludeDispatchKeyGuard guard_{c10::autocast_dispatch_keyset};
+};
 
 // The tensor itself if each of its rows is contiguous, else a copy.
 Tensor with_dense_rows(const Tensor& x);

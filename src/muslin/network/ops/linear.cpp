@@ -86,7 +86,7 @@ Linear::Linear(const Affine& map, Activation activation, InferenceOptions option
 Tensor Linear::operator()(const Tensor& x, const Tensor& residual) const {
   TORCH_CHECK(x.dim() == 2 && x.size(1) == inputs_, "a layer of ", inputs_, " inputs was given ", x.sizes());
   if (int8_) return int8_->apply(with_dense_rows(x), map_.bias, activation_, with_dense_rows(residual));
-  if (panels_.defined() || suits_kernels(map_.weight))
+  if (panels_.defined() || (suits_kernels(map_.weight) && suits_kernels(x)))
     return run_kernels(with_dense_rows(x), with_dense_rows(residual));
   const Tensor out = activated(at::linear(x.to(map_.weight.scalar_type()), map_.weight, map_.bias), activation_);
   return residual.defined() ? out + residual : out;

@@ -7,6 +7,7 @@
 namespace muslin {
 namespace {
 
+constexpr double kLeastAnswer = 0.15;  // of the greatest; a right isosceles triangle has 0.19
 constexpr double kMostCompliance = 1e18;  // stands for no stiffness at all
 
 float compliance(double stiffness, double dt) {
@@ -73,7 +74,9 @@ std::vector<Elasticity> Elasticity::of(const Cloth& cloth, const Regions& region
     Eigen::Matrix2d w = Eigen::Matrix2d::Zero();
     for (int i = 0; i < 3; ++i) w += cloth.inverse_masses[face.vertices[i]] * face.along[i] * face.along[i].transpose();
     const Mat3 answer{{w(0, 0) + stretch, 0, w(0, 1)}, {0, w(1, 1) + stretch, w(0, 1)}, {w(0, 1), w(0, 1), w.trace() + shear}};
-    const Mat3 gain = answer.inverse();
+    // A sliver hardly answers along its length, and a gain to match would turn any error across it into a long move.
+    const double damping = w.trace() > 0 ? std::max(0.0, kLeastAnswer * w.trace() - w.determinant() / w.trace()) : 0;
+    const Mat3 gain = (answer + damping * Mat3::Identity()).inverse();
     for (int row = 0, entry = 0; row < 3; ++row) {
       for (int column = row; column < 3; ++column) batch.gain[entry++][place] = static_cast<float>(gain(row, column));
     }

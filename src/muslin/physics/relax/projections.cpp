@@ -104,7 +104,8 @@ HWY_INLINE Thread thread_of(const Vectors& f, Floats linear_strain) {
   const Floats strain = (squared - splat(1)) * inverse(hn::MulAdd(squared, per_length, splat(1)));
   const Floats stiffening = hn::MulAdd(hn::ZeroIfNegative(linear_strain), splat(6 * kStiffening), splat(1));
   const Floats softness = inverse(hn::MulAdd(stiffening * splat(0.5F), inverse_root(stiffening), splat(0.5F)));
-  return {f * per_length, hn::NegMulAdd(linear_strain, softness, strain)};
+  // Asking for no more than a doubling at a time bounds every move, however wrong the rest shape's gain has become.
+  return {f * per_length, hn::Min(hn::NegMulAdd(linear_strain, softness, strain), splat(1))};
 }
 
 template <bool kCarries>
@@ -171,12 +172,13 @@ HWY_INLINE void project_fold(FoldBatch& batch, size_t lane, float* points, float
   const Floats per_squared = hn::Neg(per_length) * per_length;
   const Vectors by_b = mixed(by_c, dot(left, edge) * per_squared, by_d, dot(right, edge) * per_squared);
   const Vectors against_a = by_b + by_c + by_d;
-  Floats answer = hn::MulAdd(at(batch.inverse_masses[0]), dot(against_a, against_a), at(batch.compliance));
-  answer = answer + dot({at(batch.inverse_masses[1]), at(batch.inverse_masses[2]), at(batch.inverse_masses[3])},
+  const Floats mobility = at(batch.inverse_masses[0]) * dot(against_a, against_a) + dot({at(batch.inverse_masses[1]), at(batch.inverse_masses[2]), at(batch.inverse_masses[3])},
                         {dot(by_b, by_b), dot(by_c, by_c), dot(by_d, by_d)});
 
   const Floats held = carried_on(batch.multiplier + lane, batch.last_multiplier + lane, momentum);
-  const Floats less = hn::MulSub(held, at(batch.compliance), angle) * inverse(answer);
+  // A turn is made along tangents, and a wide one would stretch the faces faster than they recover.
+  const Floats widest = splat(0.3F) * inverse(mobility);
+  const Floats less = hn::Clamp(hn::MulSub(held, at(batch.compliance), angle) * inverse(mobility + at(batch.compliance)), hn::Neg(widest), widest);
   hn::Store(held - less, kFloats, batch.multiplier + lane);
   const Rows on_b = as_rows(by_b * less), on_c = as_rows(by_c * less), on_d = as_rows(by_d * less);
   push(a, each_row([&](int i) HWY_ATTR { return hn::Neg(on_b.row[i]) - on_c.row[i] - on_d.row[i]; }), points,

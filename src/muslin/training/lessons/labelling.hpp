@@ -1,14 +1,13 @@
 #pragma once
 
-#include "muslin/mesh/trajectory.hpp"
 #include "muslin/training/config.hpp"
-#include "muslin/training/samples.hpp"
+#include "muslin/training/lessons/samples.hpp"
 
 namespace muslin {
 
 // Rolls the model out from a random frame of a run, and labels some of the states that it reaches with one step of the
 // solver. Learning on its own states is what keeps a model's errors from piling up.
-std::vector<Sample> label_rollout(const Trajectory& run, int run_index, const Model& model,
-                                  const TrainingConfig& config, Random& random);
+std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& model, const LabelSettings& settings,
+                                  Random& random);
 
 }  // namespace muslin

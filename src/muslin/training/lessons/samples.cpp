@@ -1,4 +1,4 @@
-#include "muslin/training/samples.hpp"
+#include "muslin/training/lessons/samples.hpp"
 
 #include <algorithm>
 #include <numbers>
@@ -33,8 +33,8 @@ void unpack(std::span<const int16_t> from, size_t columns, size_t vectors, const
 Sample::Sample(int run, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer)
     : run(run), features(seen.values().size()) {
   std::transform(seen.values().begin(), seen.values().end(), features.begin(), packed);
-  for (size_t v = 0; v < features.size() / Features::kCount; ++v) {
-    for (const double part : Vec3(answer[v] - relaxed[v])) corrections.push_back(packed(part / seen.unit()));
+  for (const Point4& move : seen.moves(relaxed, answer)) {
+    for (const float part : move.head<3>()) corrections.push_back(packed(part));
   }
 }
 
@@ -46,10 +46,10 @@ void Sample::unpack_turned(Random& random, std::span<float> features_out, std::s
 }
 
 void write_samples(const std::filesystem::path& path, const std::vector<Sample>& samples) {
-  std::vector<int32_t> index;  // each sample's run and vertex count
+  std::vector<int32_t> index;  // each sample's run and patch count
   int64_t rows = 0;
   for (const Sample& sample : samples) {
-    index.insert(index.end(), {sample.run, static_cast<int32_t>(sample.vertex_count())});
+    index.insert(index.end(), {sample.run, static_cast<int32_t>(sample.patch_count())});
     rows += index.back();
   }
   const auto pieces = [&](auto member) {

@@ -13,14 +13,14 @@ struct Sample {
   Sample() = default;
   Sample(int run, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer);
 
-  size_t vertex_count() const { return corrections.size() / 3; }
+  size_t patch_count() const { return corrections.size() / 3; }
 
   // The same step turned about the vertical, and perhaps mirrored, by chance.
   void unpack_turned(Random& random, std::span<float> features_out, std::span<float> corrections_out) const;
 
   int run = 0;                       // its place among the training runs, which gives its mesh
-  std::vector<int16_t> features;     // [vertices, Features::kCount]
-  std::vector<int16_t> corrections;  // [vertices, 3]
+  std::vector<int16_t> features;     // [patches, Features::kCount]
+  std::vector<int16_t> corrections;  // [patches, 3]
 };
 
 void write_samples(const std::filesystem::path& path, const std::vector<Sample>& samples);

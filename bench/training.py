@@ -1,0 +1,102 @@
+"""The paper's training: the speed of a step, the ablations, and what the CCD loss does."""
+
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import network
+import numpy as np
+import torch
+from baseline import baseline
+from harness import BIN, ROOT, muslin, print_table, report_of
+
+PAPER = ROOT / "configs/paper.toml"
+TIMED_STEPS = 2
+
+# The paper's recipe, shrunk: the network, the schedule and the data.
+STEPS = 3000
+SMALL = [
+    "network={width=48, heads=4, latents=32, layers=2, latent_hidden=96, encoder_ff_multiple=2, decoder_ff_multiple=1}",
+    f"steps={STEPS}",
+    f"round_steps={STEPS}",
+    "optimiser=muon",
+    "learning_rate=4e-3",
+    "validation_runs=0",
+    f"loss={{contact_ramp_from={0.15 * STEPS}, contact_ramp_to={0.75 * STEPS}, ccd_from={0.8 * STEPS}}}",
+    f"windows={{longest_rollout=2, rollout_ramp={0.9 * STEPS}, noise=0.002}}",
+]
+ABLATIONS = {
+    "32 latents": [],
+    "8 latents": ["network.latents=8"],
+    "128 latents": ["network.latents=128"],
+    "no compression": ["network.latents=0"],
+    "no graph layers in the decoder": ["network.decoder_graph_layers=0"],
+    "no CCD loss": ["loss.ccd_weight=0"],
+    "one frame of history": ["network.history=1"],
+    "blocks of two frames": ["network.block=2"],
+    "graph only": ["network={latents=0, layers=0, encoder_graph_layers=4}"],
+}
+
+
+def seconds_learning(*arguments: object) -> float:
+    """Trains, and returns what the last round's steps took."""
+    log = subprocess.run([BIN / "muslin", "train", *map(str, arguments)], capture_output=True, text=True, check=True)
+    return float(re.findall(r"seconds/learning ([\d.e+]+)", log.stderr)[-1])
+
+
+def baseline_step_seconds(scene: Path) -> float:
+    weights = baseline.random_weights(baseline.tensor_shapes(768, 12, 3072, 1024), 0)
+    trained = [tensor.requires_grad_() for name, tensor in weights.items() if not name.endswith(".basis")]
+    model, optimiser = baseline.Network(weights, 12), torch.optim.AdamW(trained, 1e-4, fused=True)
+    run = {name: torch.as_tensor(array) for name, array in np.load(scene).items()}
+    faces, (a, b) = run["collision_triangles"].long(), run["edges"].long().T
+    neighbours = torch.zeros(2 * [len(run["initial"])])
+    neighbours[a, b] = neighbours[b, a] = 1
+    scale = baseline.VELOCITY_SCALE
+    cloth = run["traj"][0], run["traj_vel"][0] * scale
+    collider = run["collision_vertices"][1][faces], run["collision_vel"][1][faces] * scale
+    fixed = run["initial"][:, :3].float(), neighbours / neighbours.sum(1, keepdim=True)
+    seconds = []
+    for _ in range(1 + TIMED_STEPS):
+        start = time.perf_counter()
+        optimiser.zero_grad()
+        torch.autograd.backward((model.step(*cloth, *collider, *fixed) - run["traj"][1]).square().sum(1).mean())
+        torch.nn.utils.clip_grad_norm_(trained, 1)
+        optimiser.step()
+        seconds.append(time.perf_counter() - start)
+    return statistics.mean(seconds[1:])
+
+
+def run_step(folder: Path) -> None:
+    scene = folder / "scene.npz"
+    network.write_scene(scene, 60, 3)
+    rounds = [f"steps={2 * TIMED_STEPS}", f"round_steps={TIMED_STEPS}"]
+    ours = seconds_learning(PAPER, f"data={scene}", f"out={folder / 'run'}", *rounds) / TIMED_STEPS
+    theirs = baseline_step_seconds(scene)
+    row = [f"{theirs:.2f}", f"{ours:.2f}", f"{theirs / ours:.2f}x"]
+    print_table("A training step at the published size (s)", ["PyTorch", "Muslin", "Ratio"], [row])
+
+
+def ablation_rows(folder: Path) -> Iterator[list[object]]:
+    for name, seed, count in (("train", 41, 18), ("test", 42, 6)):
+        muslin("generate", "drop", "--seed", seed, "--count", count, "--vertices", 400, "--frames", 60, "-o", folder / name)
+
+    def row(name: str, *settings: object) -> list[Any]:
+        out = folder / name
+        seconds = seconds_learning(PAPER, f"data={folder / 'train'}", f"out={out}", *SMALL, *settings)
+        flags = ["--model", out / "model.safetensors", "--no-guard", "--no-restarts"]
+        scores = report_of(folder, "evaluate", folder / "test", *flags)["all"]
+        percents = [f"{100 * scores[key]:.1f}" for key in ("error_m", "collider_collision", "self_collision", "strain")]
+        return [name, *percents, f"{scores['step_ms']:.1f}", f"{seconds:.0f}"]
+
+    for name, settings in ABLATIONS.items():
+        yield row(name, *settings)
+
+
+def run_ablations(folder: Path) -> None:
+    header = ["Network", "Error (cm)", "Collider (%)", "Self (%)", "Strain (%)", "ms a step", "Training (s)"]
+    print_table("Ablations", header, ablation_rows(folder))

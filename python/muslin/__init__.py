@@ -1,0 +1,1 @@
+"""Cloth simulation in which nothing passes through anything."""

@@ -1,0 +1,145 @@
+#include "muslin/training/learning/learner.hpp"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/tensor.h>
+
+#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/parallel.hpp"
+#include "muslin/network/runtime.hpp"
+#include "muslin/training/learning/optimiser.hpp"
+#include "muslin/training/learning/scores.hpp"
+
+namespace muslin {
+namespace {
+
+constexpr size_t kLargestSmallModel = 4'000'000;  // parameters
+
+// Adds halves, as two processes would add theirs.
+Score sum_of(size_t begin, size_t end, const std::function<Score(size_t)>& score) {
+  if (end - begin == 1) return score(begin);
+  Score sum = sum_of(begin, (begin + end) / 2, score);
+  sum += sum_of((begin + end) / 2, end, score);
+  return sum;
+}
+
+// Every process scores the same losses, unless they are not finite.
+void share(Score& score, const Peers& peers) {
+  if (peers.count == 1) return;
+  constexpr std::array kNames{"loss", "reconstruction", "contact", "ccd", "error_mm", "uncorrected_mm"};
+  std::vector<float> losses;
+  for (const char* name : kNames) losses.push_back(score.losses.contains(name) ? static_cast<float>(score.losses[name]) : 0);
+  std::vector<Tensor> parts{at::tensor(losses).to(score.gradients[0].device())};
+  for (const Tensor& gradient : score.gradients) parts.push_back(gradient.flatten());
+  Tensor all = at::cat(parts);
+  peers.sum(all);
+  int64_t at = 0;
+  for (const char* name : kNames) {
+    const Tensor sum = all[at++];
+    if (score.losses.contains(name)) score.losses[name] = sum.item<double>();
+  }
+  for (Tensor& gradient : score.gradients) {
+    gradient.copy_(all.narrow(0, at, gradient.numel()).view_as(gradient));
+    at += gradient.numel();
+  }
+}
+
+}  // namespace
+
+struct Learner::State {
+  // A small model gives each thread a sample or a tensor; a large one has threads enough within each.
+  template <class Job>
+  void each(size_t count, const Job& job) const {
+    if (is_small && count > 1) return parallel_jobs(count, job);
+    for (size_t i = 0; i < count; ++i) job(i);
+  }
+
+  Losses learn(int step, size_t count, const std::function<Score(size_t)>& score) {
+    prepare_thread();
+    std::vector<Score> ready(is_small ? count : 0);
+    each(ready.size(), [&](size_t i) { ready[i] = score(i); });
+    Score sum = sum_of(0, count, [&](size_t i) { return is_small ? std::move(ready[i]) : score(i); });
+    share(sum, peers);
+
+    const auto samples = static_cast<double>(count * peers.count);
+    std::vector<Tensor> lengths(sum.gradients.size());
+    each(lengths.size(), [&](size_t p) { lengths[p] = sum.gradients[p].norm(); });
+    sum.losses["gradient"] = at::stack(lengths).norm().item<double>();
+    for (auto& [name, loss] : sum.losses) loss /= samples;
+    if (!std::isfinite(sum.losses["gradient"] + sum.losses["loss"])) return sum.losses;
+
+    const double divisor = samples * (config.longest_gradient > 0 ? std::max(1.0, sum.losses["gradient"] / config.longest_gradient) : 1);
+    each(optimisers.size(), [&](size_t p) {
+      optimisers[p].update(sum.gradients[p], divisor, step + 1, config.learning_rate_at(step), config.weight_decay);
+    });
+    return sum.losses;
+  }
+
+  // visit(name, tensor) for all that a checkpoint holds.
+  template <class Visit>
+  void each_tensor(const Visit& visit) const {
+    for (size_t p = 0; p < names.size(); ++p) {
+      visit(names[p], optimisers[p].parameter.detach());
+      visit("mean/" + names[p], optimisers[p].mean);
+      if (!optimisers[p].muon) visit("square/" + names[p], optimisers[p].square);
+    }
+  }
+
+  Model model;
+  const TrainingConfig& config;
+  Peers peers;
+  Scorer scorer{model.network(), config};
+  bool is_small = config.device == Device::cpu && model.parameter_count() <= kLargestSmallModel;
+  std::vector<std::string> names{};
+  std::vector<TensorOptimiser> optimisers{};
+  std::map<int, MeshContext> meshes{};  // by run
+};
+
+Learner::Learner(const Model& model, const TrainingConfig& config, Peers peers)
+    : state_(new State{model.clone(config.device), config, std::move(peers)}) {
+  for (const auto& [name, tensor] : state_->model.network().tensors()) {
+    if (!tensor.requires_grad()) continue;
+    const bool is_hidden_matrix = tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos;
+    state_->names.push_back(name);
+    state_->optimisers.emplace_back(tensor, config.muon && is_hidden_matrix);
+  }
+}
+
+Learner::~Learner() = default;
+
+Model Learner::model() const { return state_->model.clone(); }
+
+Losses Learner::learn(int step, std::span<const Replay::Draw> batch) {
+  State& state = *state_;
+  for (const Replay::Draw& draw : batch)
+    state.meshes.try_emplace(draw.sample.run, state.model.config(), draw.patches, state.config.device);
+  return state.learn(step, batch.size(), [&](size_t i) {
+    return state.scorer(batch[i].sample, state.meshes.at(batch[i].sample.run), batch[i].random);
+  });
+}
+
+Losses Learner::learn(int step, std::span<const Window> batch) {
+  return state_->learn(step, batch.size(), [&](size_t i) { return state_->scorer(batch[i], step); });
+}
+
+TensorFile Learner::save() const {
+  TensorFile file;
+  state_->each_tensor([&](const std::string& name, const Tensor& tensor) {
+    const Tensor on_cpu = tensor.cpu();
+    const float* values = on_cpu.const_data_ptr<float>();
+    file.tensors[name] = {tensor.sizes().vec(), {values, values + tensor.numel()}};
+  });
+  return file;
+}
+
+void Learner::restore(const TensorFile& saved) {
+  state_->each_tensor([&](const std::string& name, const Tensor& tensor) {
+    const auto found = saved.tensors.find(name);
+    if (found == saved.tensors.end() || found->second.shape != tensor.sizes().vec()) {
+      throw Error("tensor '{}' does not fit the network that is being trained", name);
+    }
+    tensor.copy_(at::tensor(found->second.values).view(tensor.sizes()));
+  });
+}
+
+}  // namespace muslin

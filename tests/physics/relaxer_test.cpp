@@ -1,0 +1,68 @@
+#include "muslin/physics/relax/relaxer.hpp"
+
+#include <gtest/gtest.h>
+
+#include "muslin/mesh/random.hpp"
+#include "muslin/physics/ipc.hpp"
+#include "support/scenes.hpp"
+
+namespace muslin {
+namespace {
+
+struct Relaxed {
+  explicit Relaxed(const Cloth& rest) : cloth(rest) {}
+
+  Points step(Points x, int iterations) {
+    relaxer.begin(state, x);
+    relaxer.relax(x, iterations);
+    return x;
+  }
+
+  Cloth cloth;
+  Surfaces surfaces{cloth.rest, {}};
+  BroadPhase broad_phase{surfaces};
+  Relaxer relaxer{cloth, surfaces, {}, broad_phase};
+  State state{surfaces.rest, Points(cloth.size(), Vec3::Zero())};
+};
+
+TEST(Relaxer, TendsToTheSolversStepForEveryPreset) {
+  for (const auto& [name, material] : Material::presets()) {
+    // Curved, so that the folds have rest angles, and wide enough for two regions.
+    Mesh shell = grid(30, 30, 0.4, 0.4);
+    for (Vec3& point : shell.vertices) point.y() = point.x() * point.x();
+    Relaxed scene({shell, material, {0, 29}});
+    for (int v = 0; v < scene.cloth.size(); ++v) {
+      const Vec3& at = shell.vertices[v];
+      scene.state.velocity[v] = 0.03 * Vec3(std::sin(30 * at.z()), std::sin(60 * at.x()) * std::cos(50 * at.z()), at.x());
+    }
+    const Points coasted = coast(scene.cloth, scene.state, scene.state.x, kFrameTime, World().gravity);
+    State solved = scene.state;
+    IpcSolver(scene.cloth, scene.surfaces, {}, {.tolerance = 2e-6}).step(solved, {});
+    const auto distance = [&](const Points& x) {
+      double sum = 0;
+      for (size_t v = 0; v < x.size(); ++v) sum += (x[v] - solved.x[v]).norm();
+      return sum;
+    };
+    EXPECT_LT(distance(scene.step(coasted, 400)), 0.15 * distance(coasted)) << name;
+  }
+}
+
+TEST(Relaxer, PullsWildlyStretchedSliversBack) {
+  Random random(3);
+  for (int trial = 0; trial < 30; ++trial) {
+    Mesh sheet = grid(12, 12, 0.2, 0.2);
+    for (Vec3& point : sheet.vertices) {
+      if (random.chance(0.3)) point.x() += 0.2 / 11 * (1 - random.log_uniform(2e-3, 1)) * (random.chance(0.5) ? 0.5 : -0.5);
+    }
+    for (int v = 13; v < 130; v += 26) sheet.vertices[v] = sheet.vertices[v + 1] + Vec3(-random.log_uniform(5e-5, 5e-3), 0, 0);
+    sheet.uv.clear();
+    transform(sheet, Eigen::Affine3d(Eigen::AngleAxisd(random.uniform(0, 3), Vec3::UnitY())));
+    Relaxed scene({sheet, {.bending_modulus = random.log_uniform(1e3, 1e8)}});
+    Points flung = sheet.vertices;
+    for (Vec3& point : flung) point.y() += random.uniform(-0.05, 0.05);
+    EXPECT_LT(farthest_apart(scene.step(flung, 100), sheet.vertices), 0.15) << scene.cloth.materials[0].bending_modulus;
+  }
+}
+
+}  // namespace
+}  // namespace muslin
