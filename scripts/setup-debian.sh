@@ -5,9 +5,9 @@ set -euo pipefail
 packages=(
   ca-certificates ccache cmake g++ ninja-build pkgconf python3-dev python3-venv
   clang-format-14 clang-tidy-22 libomp-22-dev
-  libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libzip-dev
-  nlohmann-json3-dev
-  libbenchmark-dev libgmock-dev libgtest-dev
+  libassimp-dev libcli11-dev libeigen3-dev libfmt-dev libgif-dev libhwy-dev libjs-three libstb-dev libtinygltf-dev
+  libtinyobjloader-dev libtomlplusplus-dev libzip-dev nlohmann-json3-dev
+  chromium libbenchmark-dev libgmock-dev libgtest-dev
 )
 
 missing=()

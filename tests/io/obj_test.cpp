@@ -148,7 +148,7 @@ TEST(Obj, SequenceKeepsEveryBitOfEveryFrame) {
   for (Frame& frame : frames) {
     for (int v = 0; v < 50; ++v) frame.emplace_back(random.in_cube(random.log_uniform(1e-8, 1e8)).cast<float>());
   }
-  write_obj_sequence(folder / "run", {{0, 1, 2}}, {}, frames);
+  write_obj_sequence(folder / "run", {{0, 1, 2}}, {}, frames.size(), [&](size_t frame) { return frames[frame]; });
   for (size_t i = 0; i < frames.size(); ++i) {
     EXPECT_EQ(to_frame(read_obj(folder / fmt::format("run/frame_{:04}.obj", i)).vertices), frames[i]);
   }
@@ -156,11 +156,11 @@ TEST(Obj, SequenceKeepsEveryBitOfEveryFrame) {
 
 TEST(Obj, SequenceRemovesItsOwnStaleFramesAndNothingElse) {
   const ScratchFolder folder;
-  write_obj_sequence(folder.path(), {{0, 1, 2}}, {}, std::vector(4, Frame(3, {1, 1, 1})));
+  write_obj_sequence(folder.path(), {{0, 1, 2}}, {}, 4, [](size_t) { return Frame(3, {1, 1, 1}); });
   fs::rename(folder / "frame_0002.obj", folder / "frame_0002_best.obj");
   folder.write("frame_0007.obj", "the user's own frame, which is longer than our mark");
   folder.write("notes", "x");
-  write_obj_sequence(folder.path(), {{0, 1, 2}}, {}, std::vector(1, Frame(3, {2, 2, 2})));
+  write_obj_sequence(folder.path(), {{0, 1, 2}}, {}, 1, [](size_t) { return Frame(3, {2, 2, 2}); });
   EXPECT_THAT(folder.listing(), ElementsAre("frame_0000.obj", "frame_0002_best.obj", "frame_0007.obj", "notes"));
   EXPECT_EQ(read_obj(folder / "frame_0000.obj").vertices[0].x(), 2);
 }

@@ -90,7 +90,11 @@ TEST(StagedOutput, AFullDiskLeavesEveryWritersEarlierOutput) {
   EXPECT_THAT(on_full_disk([&] { write_trajectory(path, run); }), refusal);
   EXPECT_THAT(on_full_disk([&] { write_obj(path, run.rest); }), refusal);
   EXPECT_THAT(on_full_disk([&] { write_safetensors(path, weights); }), refusal);
-  EXPECT_THAT(on_full_disk([&] { write_obj_sequence(folder.path(), {{0, 1, 2}}, {}, small_then_large); }), refusal);
+  EXPECT_THAT(on_full_disk([&] {
+                write_obj_sequence(folder.path(), {{0, 1, 2}}, {}, small_then_large.size(),
+                                   [&](size_t frame) { return small_then_large[frame]; });
+              }),
+              refusal);
   EXPECT_THAT(folder.listing(), ElementsAre("frame_0000.obj"));
   EXPECT_EQ(contents_of(path), "old");
 }

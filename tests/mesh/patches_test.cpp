@@ -31,7 +31,8 @@ TEST(Patches, AreConnectedAndEvenAndNeverJoinLayers) {
   for (int v = 0; v < 3200; ++v) {
     EXPECT_EQ(joined.find(v), patches.vertices_of(patches.of_vertex[v])[0]);
     Vec3 blended = Vec3::Zero();
-    for (int i = 0; i < 4; ++i) blended += patches.blends[v].weights[i] * patches.graph.places[patches.blends[v].patches[i]];
+    for (int i = 0; i < 4; ++i)
+      blended += patches.blends[v].weights[i] * patches.graph.places[patches.blends[v].patches[i]];
     EXPECT_NEAR(blended.y(), layers.vertices[v].y(), 1e-9);
     EXPECT_LT((blended - layers.vertices[v]).norm(), 0.15);
   }
@@ -47,7 +48,8 @@ TEST(Patches, AreTheVerticesOfASmallMeshAndOneForEachScrap) {
 TEST(Subdivision, KeepsTheSurfaceInEveryFrameAndItsFacesWellShaped) {
   Trajectory run;
   run.rest = grid(5, 5, 1, 1);
-  const Eigen::Affine3d move = Eigen::Translation3d(1, 2, 3) * Eigen::AngleAxisd(1, Vec3::UnitX()) * Eigen::Scaling(2.0);
+  const Eigen::Affine3d move =
+      Eigen::Translation3d(1, 2, 3) * Eigen::AngleAxisd(1, Vec3::UnitX()) * Eigen::Scaling(2.0);
   Mesh moved = run.rest;
   transform(moved, move);
   run.cloth = {to_frame(moved.vertices)};
@@ -58,7 +60,8 @@ TEST(Subdivision, KeepsTheSurfaceInEveryFrameAndItsFacesWellShaped) {
   // A disc, with no crack.
   EXPECT_EQ(300 - unique_edges(fine.rest.triangles).size() + fine.rest.triangles.size(), 1);
   for (const Triangle& face : fine.rest.triangles) EXPECT_GT(area_normal(fine.rest.vertices, face).y(), 1.0 / 1025);
-  for (size_t v = 0; v < 300; ++v) EXPECT_LT((move * fine.rest.vertices[v] - fine.cloth[0][v].cast<double>()).norm(), 1e-5);
+  for (size_t v = 0; v < 300; ++v)
+    EXPECT_LT((move * fine.rest.vertices[v] - fine.cloth[0][v].cast<double>()).norm(), 1e-5);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ TEST(NetworkConfig, PaperPresetHasThePublishedSize) {
 }
 
 TEST(NetworkConfig, SurvivesJsonAndFillsInFromThePreset) {
-  const NetworkConfig odd{Head::correction, 30, 5, 7, 2, 9, 3, 6, 0, 4, 1, 11, 2};
+  const NetworkConfig odd{Head::correction, 30, 5, 7, 2, 9, 3, 6, 0, 4, 1, 0, 99, 11, 2};
   EXPECT_EQ(NetworkConfig::from_json(odd.to_json()), odd);
   EXPECT_EQ(NetworkConfig::from_json(R"({"head": "correction"})"), NetworkConfig::compact());
 }
@@ -34,7 +34,7 @@ TEST(NetworkConfig, RefusesWhatItCannotBuild) {
                                           {R"({"width": 50})", "12 heads do not divide"},
                                           {R"({"head": 3})", "'head'"},
                                           {R"({"vector_count": 1})", "only to the correction head"},
-                                          {R"({"head": "correction", "block": 2})", "'block' is 2"},
+                                          {R"({"head": "correction", "block": 2})", "are 2 and 0"},
                                           {R"({"head": "correction", "feature_count": 35})", "'feature_count' is 35"},
                                           {"{", "not a JSON object"}}) {
     EXPECT_THAT([&text = json] { NetworkConfig::from_json(text); }, FailsWith(complaint));
@@ -80,9 +80,9 @@ TEST_F(ModelFile, NamesWhatIsWrong) {
   EXPECT_THAT(loading([&](auto& file) { file.tensors.erase(head); }), FailsWith("model.safetensors", head, "missing"));
   EXPECT_THAT(loading([&](auto& file) { file.tensors["spare"] = {{1}, {0}}; }), FailsWith("'spare'", "not part"));
   EXPECT_THAT(loading([&](auto& file) {
-                file.tensors[head].shape = {48, 19};
+                file.tensors[head].shape = {48, 21};
               }),
-              FailsWith(head, "[48, 19]", "[19, 48]"));
+              FailsWith(head, "[48, 21]", "[21, 48]"));
   EXPECT_THAT(loading([](auto& file) { file.metadata["muslin.format_version"] = "2"; }), FailsWith("version 2"));
   EXPECT_THAT(loading([](auto& file) { file.metadata.clear(); }), FailsWith("not a Muslin model"));
 }

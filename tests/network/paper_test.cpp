@@ -140,7 +140,7 @@ TEST_F(PaperHead, Int8IsCloseButNotEqual) {
 TEST_F(PaperHead, RefusesInputsOfTheWrongSize) {
   Predictor predictor(block1, scene.rest, scene.collider_triangles);
   std::vector<PredictorFrame> frames(2, input_at(scene, 0, 1));
-  EXPECT_THAT([&] { predictor.predict(frames); }, FailsWith("1 frames at a time, not 2"));
+  EXPECT_THAT([&] { predictor.predict(frames); }, FailsWith("up to 1 in all, not 2"));
   frames[0].cloth.pop_back();
   EXPECT_THAT([&] { predictor.predict({&frames[0], 1}); }, FailsWith("80 vertices, not 81"));
   frames[1].collider.pop_back();

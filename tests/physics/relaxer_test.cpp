@@ -33,7 +33,8 @@ TEST(Relaxer, TendsToTheSolversStepForEveryPreset) {
     Relaxed scene({shell, material, {0, 29}});
     for (int v = 0; v < scene.cloth.size(); ++v) {
       const Vec3& at = shell.vertices[v];
-      scene.state.velocity[v] = 0.03 * Vec3(std::sin(30 * at.z()), std::sin(60 * at.x()) * std::cos(50 * at.z()), at.x());
+      scene.state.velocity[v] =
+          0.03 * Vec3(std::sin(30 * at.z()), std::sin(60 * at.x()) * std::cos(50 * at.z()), at.x());
     }
     const Points coasted = coast(scene.cloth, scene.state, scene.state.x, kFrameTime, World().gravity);
     State solved = scene.state;
@@ -52,9 +53,11 @@ TEST(Relaxer, PullsWildlyStretchedSliversBack) {
   for (int trial = 0; trial < 30; ++trial) {
     Mesh sheet = grid(12, 12, 0.2, 0.2);
     for (Vec3& point : sheet.vertices) {
-      if (random.chance(0.3)) point.x() += 0.2 / 11 * (1 - random.log_uniform(2e-3, 1)) * (random.chance(0.5) ? 0.5 : -0.5);
+      if (random.chance(0.3))
+        point.x() += 0.2 / 11 * (1 - random.log_uniform(2e-3, 1)) * (random.chance(0.5) ? 0.5 : -0.5);
     }
-    for (int v = 13; v < 130; v += 26) sheet.vertices[v] = sheet.vertices[v + 1] + Vec3(-random.log_uniform(5e-5, 5e-3), 0, 0);
+    for (int v = 13; v < 130; v += 26)
+      sheet.vertices[v] = sheet.vertices[v + 1] + Vec3(-random.log_uniform(5e-5, 5e-3), 0, 0);
     sheet.uv.clear();
     transform(sheet, Eigen::Affine3d(Eigen::AngleAxisd(random.uniform(0, 3), Vec3::UnitY())));
     Relaxed scene({sheet, {.bending_modulus = random.log_uniform(1e3, 1e8)}});

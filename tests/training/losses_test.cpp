@@ -46,7 +46,8 @@ TEST(Losses, ContactIsTheCubeOfTheCappedDepthUnderTheNearestFace) {
 
 TEST(Losses, CcdIsTheMeanOvershootPastTheSafeTime) {
   // A small triangle dips one corner through a large one of the cloth, and then through the collider below that.
-  const Mesh cloth{{{-3, 0, -3}, {3, 0, -3}, {0, 0, 4}, {0, 0.2, 0}, {0.1, 1, 0}, {0, 1, 0.1}}, {{0, 1, 2}, {3, 4, 5}}, {}};
+  const Mesh cloth{
+      {{-3, 0, -3}, {3, 0, -3}, {0, 0, 4}, {0, 0.2, 0}, {0.1, 1, 0}, {0, 1, 0.1}}, {{0, 1, 2}, {3, 4, 5}}, {}};
   const Mesh collider{{{-3, -0.4, -3}, {3, -0.4, -3}, {0, -0.4, 4}}, {{0, 1, 2}}, {}};
   const Surfaces surfaces(cloth, collider);
   BroadPhase broad_phase(surfaces);
@@ -62,7 +63,10 @@ TEST(Losses, CcdIsTheMeanOvershootPastTheSafeTime) {
   for (const auto& [settings, impacts] : std::vector<std::pair<CcdSettings, std::vector<Impact>>>{
            {{}, {own, other}}, {{.self = false}, {other}}, {{.epsilon = 0.3, .collider = false}, {own}}}) {
     expect_loss_and_gradient(
-        end, [&, &s = settings](const at::Tensor& t) { return ccd_loss(t, collider.vertices, surfaces.rest, surfaces, broad_phase, s); },
+        end,
+        [&, &s = settings](const at::Tensor& t) {
+          return ccd_loss(t, collider.vertices, surfaces.rest, surfaces, broad_phase, s);
+        },
         [&, &s = settings, &all = impacts](const Points& x) {
           double sum = 0;
           for (const auto& [time, moving] : all) {
@@ -74,7 +78,9 @@ TEST(Losses, CcdIsTheMeanOvershootPastTheSafeTime) {
           return sum / (4 * static_cast<double>(all.size()));
         });
   }
-  EXPECT_EQ(ccd_loss(variable(cloth.vertices), collider.vertices, surfaces.rest, surfaces, broad_phase, {}).item<double>(), 0);
+  EXPECT_EQ(
+      ccd_loss(variable(cloth.vertices), collider.vertices, surfaces.rest, surfaces, broad_phase, {}).item<double>(),
+      0);
 }
 
 }  // namespace

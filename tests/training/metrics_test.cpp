@@ -26,7 +26,8 @@ TEST(Metrics, CountVerticesInsideTheColliderAndOnCrossingTriangles) {
   Trajectory run = static_scene(placed(grid(10, 10, 0.9, 0.9), {0.001, 0.5, 0.002}), solid);
   run.cloth.push_back(run.cloth[0]);
   const Metrics cut = compare(run, run);
-  EXPECT_NEAR(cut.collider_collision, 0.35, 0.011);  // 16 inside and the ring around, less corners that a diagonal spares
+  EXPECT_NEAR(cut.collider_collision, 0.35,
+              0.011);  // 16 inside and the ring around, less corners that a diagonal spares
   EXPECT_EQ(cut.self_collision, 0);
 
   run = static_scene(placed(grid(4, 4, 0.1, 0.1), {0, 0.3, 0}), solid);
@@ -34,8 +35,10 @@ TEST(Metrics, CountVerticesInsideTheColliderAndOnCrossingTriangles) {
   EXPECT_EQ(compare(run, run).collider_collision, 1);
   EXPECT_EQ(compare(run, run).crossings, 0);
 
-  Mesh pierced{{{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0.2, -1, 0.2}, {0.2, 1, 0.2}, {0.3, 1, 0.2}, {5, 0, 0}, {6, 0, 0}, {5, 0, 1}},
-               {{0, 1, 2}, {3, 4, 5}, {6, 7, 8}}, {}};
+  Mesh pierced{
+      {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0.2, -1, 0.2}, {0.2, 1, 0.2}, {0.3, 1, 0.2}, {5, 0, 0}, {6, 0, 0}, {5, 0, 1}},
+      {{0, 1, 2}, {3, 4, 5}, {6, 7, 8}},
+      {}};
   run = static_scene(pierced, {});
   run.cloth.push_back(run.cloth[0]);
   EXPECT_DOUBLE_EQ(compare(run, run).self_collision, 6.0 / 9);

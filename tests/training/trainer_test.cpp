@@ -63,10 +63,11 @@ TEST_F(Training, LowersTheCorrectionsError) {
 
 TEST_F(Training, ThePapersRecipeOverfitsOneRunAtASmallSize) {
   const auto run = folder_ / "data/sim_00001.npz";
-  const Model model = train(TrainingConfig::load(
-      MUSLIN_SOURCE_DIR "/configs/paper.toml",
-      Overrides{"data=" + run.string(), "out=" + (folder_ / "out").string(), "steps=1500", "batch=2", "learning_rate=3e-3",
-                "windows.rollout_ramp=3000", "network={width=36, latents=8, layers=1, latent_hidden=64, heads=2}"}));
+  const Model model =
+      train(TrainingConfig::load(MUSLIN_SOURCE_DIR "/configs/paper.toml",
+                                 Overrides{"data=" + run.string(), "out=" + (folder_ / "out").string(), "steps=1500",
+                                           "batch=2", "learning_rate=3e-3", "windows.rollout_ramp=3000",
+                                           "network={width=36, latents=8, layers=1, latent_hidden=64, heads=2}"}));
   const Trajectory truth = read_trajectory(run);
   Trajectory still = truth;
   std::ranges::fill(still.cloth, truth.cloth[0]);
@@ -105,30 +106,36 @@ TEST_F(Training, TheSecondStageAddsTheCcdLoss) {
 
 TEST_F(Training, FineTunesTheAuthorsCheckpoint) {
   const std::string theirs = MUSLIN_SOURCE_DIR "/tests/data/golden/block2.pt";
-  const Overrides changes{"data=" + (folder_ / "data").string(), "out=" + (folder_ / "out").string(), "steps=2", "start_from=" + theirs};
+  const Overrides changes{"data=" + (folder_ / "data").string(), "out=" + (folder_ / "out").string(), "steps=2",
+                          "start_from=" + theirs};
   train(TrainingConfig::load(MUSLIN_SOURCE_DIR "/configs/paper.toml", changes));
   Model::load(theirs).save(folder_ / "before.safetensors");
   const TensorFile after = read_safetensors(folder_ / "out/model.safetensors");
   double moved = 0;
   for (const auto& [name, tensor] : read_safetensors(folder_ / "before.safetensors").tensors) {
-    for (size_t i = 0; i < tensor.values.size(); ++i) moved = std::max<double>(moved, std::abs(tensor.values[i] - after.tensors.at(name).values[i]));
+    for (size_t i = 0; i < tensor.values.size(); ++i)
+      moved = std::max<double>(moved, std::abs(tensor.values[i] - after.tensors.at(name).values[i]));
   }
   // Adam moves a weight by at most about the rate, which is 1e-4 and then half that.
   EXPECT_NEAR(moved, 1.5e-4, 0.2e-4);
-  EXPECT_THAT([&] { train(TrainingConfig::load(MUSLIN_SOURCE_DIR "/configs/compact.toml", changes)); }, FailsWith("configs/paper.toml"));
+  EXPECT_THAT([&] { train(TrainingConfig::load(MUSLIN_SOURCE_DIR "/configs/compact.toml", changes)); },
+              FailsWith("configs/paper.toml"));
 }
 
 TEST_F(Training, EveryAblationLearnsAndRollsOut) {
   const Trajectory truth = read_trajectory(folder_ / "data/sim_00001.npz");
   int index = 0;
-  for (const char* ablation : {"network={latents=0}", "network={latents=0, layers=0}", "network={decoder_graph_layers=0}",
-                               "network={history=2}", "network={block=3}", "network={block=2, history=1}"}) {
+  for (const char* ablation :
+       {"network={latents=0}", "network={latents=0, layers=0}", "network={decoder_graph_layers=0}",
+        "network={history=2}", "network={block=3}", "network={block=2, history=1}"}) {
     for (const char* recipe : {kPositions, kCorrection}) {
       if (recipe == kCorrection && index >= 6) continue;
       const TrainingConfig settings = config(recipe, std::to_string(index++), {ablation, "steps=10"});
       const Model model = train(settings);
       Model::load(settings.out / "model.safetensors");
-      const auto roll_out = [&](const Model& with) { return simulate(truth, 16, {.model = with, .guard = false}).trajectory.cloth; };
+      const auto roll_out = [&](const Model& with) {
+        return simulate(truth, 16, {.model = with, .guard = false}).trajectory.cloth;
+      };
       Model untrained = Model::random(model.config(), 0);
       untrained.notes = model.notes;
       EXPECT_NE(roll_out(model).back(), roll_out(untrained).back()) << ablation;
@@ -152,7 +159,9 @@ TEST_F(Training, WindowsAreTheRunsFramesMovedRigidlyAndGrowWithTheSchedule) {
   const TrainingConfig settings = config(kPositions, "out", {"data=" + (folder_ / "data/sim_00000.npz").string()});
   const TrainingRuns runs(settings, {});
   const Trajectory whole = runs.train[0].read();
-  const auto reach = [](const Trajectory& run, size_t frame) { return (run.cloth[frame][5] - run.collider[0][0]).norm(); };
+  const auto reach = [](const Trajectory& run, size_t frame) {
+    return (run.cloth[frame][5] - run.collider[0][0]).norm();
+  };
   WindowStream stream(runs.train, settings, settings.network(), {}, 0);
   for (int step = 0; step < 30; ++step) {
     const Window window = stream.next()[1];
@@ -160,21 +169,25 @@ TEST_F(Training, WindowsAreTheRunsFramesMovedRigidlyAndGrowWithTheSchedule) {
     int matches = 0;
     for (size_t first = 0; first + 1 < whole.cloth.size(); ++first) {
       const float speed = to_frame(whole.displacement_at(first))[5].norm();
-      matches += std::abs(reach(whole, first + 1) - reach(window.run, 1)) < 1e-6 && std::abs(to_frame(window.run.displacement_at(0))[5].norm() - speed) < 1e-6;
+      matches += std::abs(reach(whole, first + 1) - reach(window.run, 1)) < 1e-6 &&
+                 std::abs(to_frame(window.run.displacement_at(0))[5].norm() - speed) < 1e-6;
     }
     EXPECT_EQ(matches, 1);
     EXPECT_NE(window.run.collider[0], whole.collider[0]);
     double squares = 0;
-    for (const Eigen::Vector3f& noise : difference(window.given[0], window.run.cloth[0])) squares += noise.squaredNorm();
+    for (const Eigen::Vector3f& noise : difference(window.given[0], window.run.cloth[0]))
+      squares += noise.squaredNorm();
     EXPECT_NEAR(std::sqrt(squares / (3 * 144)), 0.001, 0.00015);
   }
 }
 
 TEST_F(Training, SplitsEightToOneToOneAndPassesOverWhatIsMissingOrBroken) {
-  for (int index = 2; index < 20; ++index) std::filesystem::copy(folder_ / "data/sim_00001.npz", folder_ / fmt::format("data/sim_{:05}.npz", index));
+  for (int index = 2; index < 20; ++index)
+    std::filesystem::copy(folder_ / "data/sim_00001.npz", folder_ / fmt::format("data/sim_{:05}.npz", index));
   std::vector<std::string> notices;
   const auto split = [&](const Overrides& overrides) {
-    return TrainingRuns(config(kPositions, "out", overrides), [&](const std::string& notice) { notices.push_back(notice); });
+    return TrainingRuns(config(kPositions, "out", overrides),
+                        [&](const std::string& notice) { notices.push_back(notice); });
   };
   const TrainingRuns seeded = split({});
   EXPECT_EQ(std::tuple(seeded.train.size(), seeded.val.size(), seeded.test.size()), std::tuple(16, 2, 2));
@@ -196,7 +209,8 @@ TEST_F(Training, ABadSettingIsNamed) {
   EXPECT_THAT(with("network.widht=8"), FailsWith("'network.width'"));
   EXPECT_THAT(with("loss.ccd_weight=8"), FailsWith("only to the positions head"));
   EXPECT_THAT([&] { config("seed = 1\nsteps =", "out"); }, FailsWith("recipe.toml line 2"));
-  EXPECT_THAT([&] { config("seed = 1\n[labels]\nrolouts = 2", "out"); }, FailsWith("recipe.toml line 3", "labels.rollouts"));
+  EXPECT_THAT([&] { config("seed = 1\n[labels]\nrolouts = 2", "out"); },
+              FailsWith("recipe.toml line 3", "labels.rollouts"));
 }
 
 TEST(Schedule, IsThePapers) {

@@ -27,6 +27,8 @@ Progress frame_progress() {
   };
 }
 
+void print_notice(const std::string& notice) { fmt::print(stderr, "{}\n", notice); }
+
 void print_summary(const Run& run) {
   const Report& report = run.report;
   fmt::print(stderr, "{} frames of {} vertices, {:.1f} ms a step, {} crossings\n", run.trajectory.cloth.size(),

@@ -17,6 +17,8 @@ class Pacer {
 
 Progress frame_progress();
 
+void print_notice(const std::string& notice);
+
 void print_summary(const Run& run);
 
 }  // namespace muslin::cli

@@ -24,7 +24,9 @@ std::string scenario_of(const fs::path& run) {
 }
 
 nlohmann::json print_row(const std::string& name, const Metrics& metrics) {
-  const auto cell = [](std::optional<double> value, double scale) { return value ? fmt::format("{:.2f}", scale * *value) : "-"; };
+  const auto cell = [](std::optional<double> value, double scale) {
+    return value ? fmt::format("{:.2f}", scale * *value) : "-";
+  };
   fmt::print("{:10.2f} {:12.2f} {:8.2f} {:10.2f} {:>12} {:9} {:>9}  {}\n", 100 * metrics.error_m,
              100 * metrics.collider_collision, 100 * metrics.self_collision, 100 * metrics.strain,
              cell(metrics.restart_error_m, 100), metrics.crossings, cell(metrics.step_ms, 1), name);
@@ -60,7 +62,8 @@ struct EvaluateCommand {
     const RunList runs = selection.select({dataset});
     for (const std::string& output : {report, plot}) {
       if (output.empty()) continue;
-      if (extension_of(output) != (output == plot ? ".png" : ".json")) throw Error("{}: a report is a .json file, and a plot a .png", output);
+      if (extension_of(output) != (output == plot ? ".png" : ".json"))
+        throw Error("{}: a report is a .json file, and a plot a .png", output);
       check_writable(output);
     }
     const std::vector<std::string> names = run_names(runs);
@@ -91,17 +94,20 @@ struct EvaluateCommand {
 
 void add_evaluate(CLI::App& app) {
   const auto state = std::make_shared<EvaluateCommand>();
-  CLI::App& command = *app.add_subcommand("evaluate", "Score an engine, or another tool's rollouts, against recorded runs");
+  CLI::App& command =
+      *app.add_subcommand("evaluate", "Score an engine, or another tool's rollouts, against recorded runs");
   command.add_option("dataset", state->dataset, "An .npz run, a folder of them, or a .txt list")->required();
   command.add_option("--report", state->report, "Write the table as JSON");
   command.add_option("--plot", state->plot, "Draw each scenario's error over time, as a PNG");
   command.add_option("--frames", state->frames, "Score only the first of each run")->check(CLI::Range(2, kMostFrames));
-  auto* subdivide = command.add_option("--subdivide", state->trial.vertices, "Simulate each cloth subdivided to this many vertices")
-      ->check(CLI::Range(1, 1'000'000));
+  auto* subdivide =
+      command.add_option("--subdivide", state->trial.vertices, "Simulate each cloth subdivided to this many vertices")
+          ->check(CLI::Range(1, 1'000'000));
   command.add_flag("!--no-restarts", state->trial.restarts, "Halve the work, and leave out the restart error");
   state->selection.add_to(command);
   state->engine.add_to(command);
-  auto* rollouts = command.add_option("--rollouts", state->rollouts, "Score these instead: an .npz or a folder of OBJ frames for each run");
+  auto* rollouts = command.add_option("--rollouts", state->rollouts,
+                                      "Score these instead: an .npz or a folder of OBJ frames for each run");
   rollouts->check(CLI::ExistingPath)->excludes(subdivide);
   for (const char* flag : {"--engine", "--model", "--relax", "--no-guard"}) rollouts->excludes(flag);
   command.callback([state] { state->run(); });

@@ -1,43 +1,32 @@
 #include "muslin/cli/files.hpp"
 
-#include <algorithm>
-
-#include "muslin/io/dataset.hpp"
-#include "muslin/io/hub.hpp"
-#include "muslin/io/obj.hpp"
 #include "muslin/mesh/error.hpp"
-#include "muslin/simulation/scene.hpp"
 
 namespace muslin::cli {
 
-namespace fs = std::filesystem;
-
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char c) { return std::tolower(c); });
-  return extension;
-}
-
-bool is_model(const fs::path& path) {
+bool is_model(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".safetensors" || extension == ".pt" || extension == ".pth";
 }
 
-Model load_model(const std::string& name) {
-  return Model::load(name.starts_with(kHubPrefix) ? fetch_from_hub(name) : fs::path(name));
+void add_unit(CLI::App& command, const std::string& flag, std::optional<double>& unit, const std::string& help) {
+  const auto choose = [&unit, flag](const std::string& text) {
+    unit = blaming(flag, [&] { return parse_unit(text); });
+  };
+  command.add_option_function<std::string>(flag, choose, help);
 }
 
-Mesh read_mesh(const fs::path& path) {
-  if (extension_of(path) != ".obj") throw Error("{}: a mesh must be an .obj file", path.string());
-  return read_obj(path);
+void add_up(CLI::App& command, const std::string& flag, std::optional<char>& up, const std::string& help) {
+  const auto choose = [&up](const std::string& axis) { up = axis[0]; };
+  command.add_option_function<std::string>(flag, choose, help)
+      ->transform(CLI::IsMember({"x", "y", "z"}, CLI::ignore_case));
 }
 
-Trajectory read_run(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  if (extension == ".npz") return read_trajectory(path);
-  if (extension == ".obj") return static_scene(read_obj(path), {});
-  throw Error("{}: Muslin reads runs from .npz files and meshes from .obj files", path.string());
+void ImportFlags::add_to(CLI::App& command) {
+  add_unit(command, "--unit", unit, "Of meshes: m, dm, cm, mm, in, ft, or a length in metres");
+  add_up(command, "--up", up, "Their up axis");
+  command.add_option("--clip", clip, "Of an animated file: a name, a number from 0, or none; by default, the first");
+  command.add_option("--fps", fps, "Of a folder of OBJ frames or an .npz cache, or at which a clip is sampled")->check(CLI::Range(1e-3, 1e6));
 }
 
 }  // namespace muslin::cli

@@ -1,24 +1,27 @@
 #pragma once
 
-#include <filesystem>
+#include <CLI/CLI.hpp>
 
-#include "muslin/mesh/trajectory.hpp"
-#include "muslin/network/model.hpp"
+#include "muslin/io/file.hpp"
+#include "muslin/io/import/import.hpp"
 
-// Picks readers by a path's extension.
 namespace muslin::cli {
-
-// In lower case, with its dot.
-std::string extension_of(const std::filesystem::path& path);
 
 bool is_model(const std::filesystem::path& path);
 
-// A file, or hf:OWNER/REPO/FILE.
-Model load_model(const std::string& name);
+// The flags that say how to read a mesh file.
+struct ImportFlags {
+  void add_to(CLI::App& command);
 
-Mesh read_mesh(const std::filesystem::path& path);
+  // For the one file that a command reads, where they outrank what it states.
+  ImportOptions for_one_file() const { return {unit, up, {}, {}, clip, fps}; }
 
-// A dataset file, or a mesh as one frame of cloth.
-Trajectory read_run(const std::filesystem::path& path);
+  std::optional<double> unit, fps;
+  std::optional<char> up;
+  std::string clip;
+};
+
+void add_unit(CLI::App& command, const std::string& flag, std::optional<double>& unit, const std::string& help);
+void add_up(CLI::App& command, const std::string& flag, std::optional<char>& up, const std::string& help);
 
 }  // namespace muslin::cli

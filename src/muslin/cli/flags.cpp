@@ -46,7 +46,9 @@ void EngineFlags::add_to(CLI::App& command) {
       "--model", model_,
       "A .safetensors, a .pt, hf:OWNER/REPO/FILE, or none to relax alone; by default, the built-in model");
   command
-      .add_option("--relax", relax_, fmt::format("Relaxing iterations in a step (default {}, or more above 3,600 vertices)", Options::kDefaultRelax))
+      .add_option("--relax", relax_,
+                  fmt::format("Relaxing iterations in a step (default {}, or more above 3,600 vertices)",
+                              Options::kDefaultRelax))
       ->check(CLI::Range(0, 100'000));
   command.add_flag("--no-guard", no_guard_, "Let the neural engine's cloth cross things");
   command
@@ -75,7 +77,7 @@ Options EngineFlags::options() const {
     options.inference.precision = precision_ == "int8" ? Precision::int8 : Precision::float16;
   options.inference.device = device_;
   check_options(options.inference);
-  if (model_ != "none") options.model = model_.empty() ? default_model() : load_model(model_);
+  options.model = model_named(model_);
   return options;
 }
 

@@ -4,9 +4,7 @@
 
 #include "muslin/cli/commands.hpp"
 #include "muslin/cli/console.hpp"
-#include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
-#include "muslin/cli/material_flag.hpp"
 #include "muslin/io/obj.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/physics/cloth.hpp"
@@ -21,7 +19,7 @@ std::vector<std::pair<std::string, Mesh>> own_meshes(fs::path folder, const Scen
   if (fs::is_directory(folder / scenario.mesh_kind)) folder /= scenario.mesh_kind;
   std::vector<std::pair<std::string, Mesh>> meshes;
   for (const fs::path& path : obj_files_in(folder)) {
-    const Mesh& mesh = meshes.emplace_back(path.filename(), read_mesh(path)).second;
+    const Mesh& mesh = meshes.emplace_back(path.filename(), read_obj(path)).second;
     if (&scenario != &kDrop) blaming(path, [&] { require_areas(mesh); });
     if (!(bounds(mesh.vertices).sizes().maxCoeff() > 0)) throw Error("{}: is a single point", path.string());
   }
@@ -41,7 +39,7 @@ struct GenerateCommand {
       throw Error("--shard is '{}'; write I/N, with I from 0 to N - 1", shard);
     }
     job.scenario = find_scenario(scenario);
-    job.material = parse_material_range(material);
+    job.material = blaming("--material", [&] { return parse_material_range(material); });
     if (!meshes.empty()) job.meshes = own_meshes(meshes, *job.scenario);
     if (job.vertices && !job.meshes.empty() && job.scenario != &kDrop)
       throw Error("--vertices does not apply to your own garments");
@@ -51,10 +49,9 @@ struct GenerateCommand {
     }
 
     Pacer pacer;
-    const GenerationReport report =
-        generate(job, directory,
-                 {.on_run = [](const std::string& news) { fmt::print(stderr, "{}\n", news); },
-                  .on_frame = [&](double share) { pacer(fmt::format("{:.0f}% done", 100 * share), share); }});
+    const GenerationReport report = generate(job, directory, {.on_run = print_notice, .on_frame = [&](double share) {
+                                                                pacer(fmt::format("{:.0f}% done", 100 * share), share);
+                                                              }});
     fmt::print(stderr, "{} runs were made, and {} scenes rejected\n", report.kept, report.rejected);
     if (report.failed > 0) {
       throw Error("{} runs were given up; {} has the reasons", report.failed,

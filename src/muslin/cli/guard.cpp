@@ -1,8 +1,8 @@
 #include "muslin/cli/commands.hpp"
 #include "muslin/cli/console.hpp"
-#include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
 #include "muslin/cli/outputs.hpp"
+#include "muslin/simulation/authoring/read_run.hpp"
 #include "muslin/simulation/simulate.hpp"
 
 namespace muslin::cli {
@@ -14,7 +14,7 @@ struct GuardCommand {
 
   void run() const {
     const Outputs destinations({outputs.begin(), outputs.end()}, report);
-    Trajectory proposal = read_run(input);
+    Trajectory proposal = read_run(input, {}, print_notice);
     const Run result =
         destinations.attempt(input, [&] { return guard_trajectory(std::move(proposal), frame_progress()); });
     destinations.write(result);

@@ -1,8 +1,11 @@
 #include "muslin/cli/commands.hpp"
+#include "muslin/cli/console.hpp"
 #include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
 #include "muslin/mesh/defects.hpp"
 #include "muslin/mesh/error.hpp"
+#include "muslin/mesh/repair.hpp"
+#include "muslin/simulation/authoring/read_run.hpp"
 #include "muslin/simulation/setup.hpp"
 
 namespace muslin::cli {
@@ -12,9 +15,6 @@ void describe_model(const Model& model) {
   fmt::print("parameters: {}\nsettings: {}\n", model.parameter_count(), model.config().to_json());
   for (const auto& [key, note] : model.notes) fmt::print("{}: {}\n", key, note);
 }
-
-// The formats state no unit, so this goes by the size of a garment or a prop.
-const char* likely_unit(double size) { return size < 20 ? "metres" : size < 400 ? "centimetres" : "millimetres"; }
 
 void describe_mesh(const char* name, const Mesh& mesh, bool guess_unit) {
   fmt::print("{}: {} vertices, {} triangles{}\n", name, mesh.vertices.size(), mesh.triangles.size(),
@@ -49,16 +49,22 @@ void describe_crossings(const Trajectory& run) {
     fmt::print("  {} with itself and {} with the collider, in {} frames\n  {}\n", self, collider, frames, first);
 }
 
-void inspect(const std::filesystem::path& path) {
-  if (is_model(path)) return describe_model(load_model(path));
-  const Trajectory run = read_run(path);
-  if (extension_of(path) == ".npz") {
-    fmt::print("frames: {}, {:.4g} s apart\n", run.cloth.size(), run.dt);
+void inspect(const std::filesystem::path& path, const ImportOptions& options) {
+  if (is_model(path)) return describe_model(*model_named(path));
+  Trajectory run = read_run(path, options, print_notice);
+  const std::string extension = extension_of(path);
+  if (run.cloth.size() > 1 || extension == ".npz") fmt::print("frames: {}, {:.4g} s apart\n", run.cloth.size(), run.dt);
+  if (extension == ".npz" || extension == ".toml") {
     describe_mesh("cloth", run.rest, true);
     describe_mesh(run.collider.size() > 1 ? "moving collider" : "collider",
                   {to_points(run.collider[0]), run.collider_triangles, {}}, false);
   } else {
     describe_mesh("mesh", run.rest, true);
+    const Imported file = import_mesh(path, {.clip = "none"});
+    if (file.stated_unit) fmt::print("stated unit: {:.6g} m\n", *file.stated_unit);
+    if (!file.clips.empty()) fmt::print("clips: '{}'\n", fmt::join(file.clips, "', '"));
+    // Seams touch themselves, but are welded before any run.
+    repair_cloth(run);
   }
   describe_crossings(run);
 }
@@ -68,9 +74,11 @@ void inspect(const std::filesystem::path& path) {
 void add_inspect(CLI::App& app) {
   const auto path = std::make_shared<std::string>();
   CLI::App& command = *app.add_subcommand("inspect", "Show a file's sizes, defects and crossings");
-  command.add_option("file", *path, "An .npz, an .obj or a model")->required();
+  command.add_option("file", *path, "A run, a scene, a mesh, an animation or a model")->required();
+  const auto import = std::make_shared<ImportFlags>();
+  import->add_to(command);
   add_threads(command);
-  command.callback([path] { inspect(*path); });
+  command.callback([path, import] { inspect(*path, import->for_one_file()); });
 }
 
 }  // namespace muslin::cli

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
-
-#include "muslin/simulation/scene.hpp"
+#include "muslin/cli/files.hpp"
+#include "muslin/simulation/authoring/scene_plan.hpp"
 
 namespace muslin::cli {
 
@@ -13,17 +12,20 @@ class SceneFlags {
 
   // Of the scene that the meshes make.
   std::string name() const;
-  std::vector<std::string> files() const;
 
-  // The meshes' scene, if there are any; or else a file's or a built-in one.
-  Trajectory load(const std::string& name) const;
+  // The meshes' plan, if there are any, or a scene file's; otherwise one with no cloth.
+  ScenePlan plan(const std::string& name) const;
+
+  // The plan's scene, or else a dataset file's or a built-in one.
+  Trajectory load(const std::string& name, const ScenePlan& plan) const;
 
  private:
-  Trajectory from_meshes() const;
-
-  std::vector<std::string> cloths_, rests_, materials_, pins_, attached_;
-  std::string collider_;
+  std::vector<std::string> cloths_, rests_, colliders_, materials_;
+  PinPlan pins_;
   Placement placement_;
+  ImportFlags import_;
+  ImportOptions cloth_import_, collider_import_;
+  std::optional<double> settle_;
 };
 
 }  // namespace muslin::cli

@@ -12,8 +12,6 @@
 namespace muslin::cli {
 namespace {
 
-constexpr size_t kDefaultFrames = 240;
-
 struct SimulateCommand {
   std::vector<std::string> scenes, outputs;
   std::string report;
@@ -29,10 +27,12 @@ struct SimulateCommand {
   }
 
   Report run_one(const std::string& name, Options options, const Outputs& destinations) const {
-    Trajectory scene = scene_flags.load(name);
-    const size_t recorded = blaming(name, [&] { return recorded_frames(scene); });
-    const size_t count = frames ? *frames : recorded > 1 ? recorded : kDefaultFrames;
-    scene = resampled(std::move(scene), std::max<size_t>(count, kDefaultFrames));
+    ScenePlan plan = scene_flags.plan(name);
+    if (frames) plan.frames = frames;
+    for (const std::filesystem::path& input : plan.files()) destinations.spare(input);
+    Trajectory scene = scene_flags.load(name, plan);
+    const size_t usual = blaming(name, [&] { return usual_frames(scene); }), count = plan.frames.value_or(usual);
+    scene = resampled(std::move(scene), std::max<size_t>(count, kUsualFrames));
     const Run result =
         destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
     destinations.write(result, scene.cloth.size() > 1 ? &scene : nullptr);
@@ -75,7 +75,6 @@ struct SimulateCommand {
     const std::string name = scenes.empty() ? scene_flags.name() : scenes[0];
     const Outputs destinations({outputs.begin(), outputs.end()}, report);
     destinations.spare(name);
-    for (const std::string& input : scene_flags.files()) destinations.spare(input);
     run_one(name, engine.options(), destinations);
   }
 };
@@ -85,13 +84,14 @@ struct SimulateCommand {
 void add_simulate(CLI::App& app) {
   const auto state = std::make_shared<SimulateCommand>();
   CLI::App& command = *app.add_subcommand("simulate", "Step a cloth against a collider");
-  auto* scene = command.add_option(
-      "scene", state->scenes,
-      "Dataset .npz files, folders or .txt lists of them, or drop, garment or grasp for a built-in scene");
+  auto* scene = command.add_option("scene", state->scenes,
+                                   "A .toml scene, dataset .npz files, folders or .txt lists of them, or drop, garment "
+                                   "or grasp for a built-in scene");
   state->scene_flags.add_to(command, scene);
   command
-      .add_option("-o,--output", state->outputs,
-                  "An .npz, a .png, NAME.obj for a sequence in NAME/, or a folder; repeatable")
+      .add_option(
+          "-o,--output", state->outputs,
+          "An .npz, .usda, .glb, .pc2, .html, .gif or .png, NAME.obj for a sequence in NAME/, or a folder; repeatable")
       ->required()
       ->allow_extra_args(false);
   command.add_option("--frames", state->frames, "The first included; by default, as many as the scene has, or 240")

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "muslin/cli/commands.hpp"
+#include "muslin/cli/console.hpp"
 #include "muslin/cli/flags.hpp"
 #include "muslin/io/hub.hpp"
 #include "muslin/io/python.hpp"
@@ -20,9 +21,11 @@ int from_environment(const char* name, int otherwise) {
 Peers find_peers(Device device, std::span<const std::string> arguments) {
   const int count = from_environment("WORLD_SIZE", from_environment("SLURM_STEP_NUM_TASKS", 1));
   if (count <= 1) return {};
-  if (const char* group = std::getenv("MUSLIN_PROCESS_GROUP")) return {from_environment("RANK", 0), count, group, device};
+  if (const char* group = std::getenv("MUSLIN_PROCESS_GROUP"))
+    return {from_environment("RANK", 0), count, group, device};
   const std::string python = python_program();
-  std::vector<const char*> words{python.c_str(), "-I", "-m", "muslin.distributed", device == Device::cuda ? "nccl" : "gloo"};
+  std::vector<const char*> words{python.c_str(), "-I", "-m", "muslin.distributed",
+                                 device == Device::cuda ? "nccl" : "gloo"};
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
   words.push_back(nullptr);
   execv(words[0], const_cast<char**>(words.data()));
@@ -44,7 +47,7 @@ struct TrainCommand {
       for (const auto& [name, number] : round.numbers) parts.push_back(fmt::format("{} {:.4g}", name, number));
       fmt::print(stderr, "step {} of {}: {}\n", round.step, config.steps, fmt::join(parts, ", "));
     };
-    train(config, {print_round, [](const std::string& notice) { fmt::print(stderr, "{}\n", notice); }}, peers);
+    train(config, {print_round, print_notice}, peers);
     if (peers.is_first()) fmt::print(stderr, "the model is {}\n", (config.out / "model.safetensors").string());
   }
 };

@@ -1,2 +1,4 @@
 muslin_layer(collision muslin_mesh hwy::hwy)
-target_link_libraries(collision_test PRIVATE muslin_io)
+if(TARGET collision_test)
+  target_link_libraries(collision_test PRIVATE muslin_io)
+endif()

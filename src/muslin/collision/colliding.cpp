@@ -36,13 +36,17 @@ void CollisionCensus::mark_inside(std::span<const Vec3> x, std::vector<uint8_t>&
     const size_t probes = std::min(kProbes, vertices.size());
     size_t inside = 0;
     for (size_t i = 0; i < probes; ++i)
-      inside += std::abs(winding_number(x[vertices[i * vertices.size() / probes]], x, surfaces_.collider_triangles)) > 0.5 ? 1 : 0;
+      inside +=
+          std::abs(winding_number(x[vertices[i * vertices.size() / probes]], x, surfaces_.collider_triangles)) > 0.5
+              ? 1
+              : 0;
     for (const int v : vertices) marks[v] = 2 * inside > probes ? 1 : 0;
   });
 }
 
 Colliding CollisionCensus::operator()(std::span<const Vec3> x) {
-  const std::vector<EdgeFace> own = find_crossings(broad_phase_, x, true), others = find_crossings(broad_phase_, x, false);
+  const std::vector<EdgeFace> own = find_crossings(broad_phase_, x, true),
+                              others = find_crossings(broad_phase_, x, false);
   Colliding colliding{std::vector<uint8_t>(surfaces_.cloth_vertices), std::vector<uint8_t>(surfaces_.cloth_vertices),
                       static_cast<int>(own.size() + others.size())};
   mark_triangles(own, colliding.with_self);

@@ -1,13 +1,12 @@
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
-pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET tinyobjloader_double)
-
-find_package(tomlplusplus REQUIRED)
-
 muslin_layer(io muslin_mesh)
-target_link_libraries(muslin_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip PkgConfig::tinyobjloader
-                                        tomlplusplus::tomlplusplus)
+# tinygltf must come first: Assimp brings Draco, which exports another version of it under the same names.
+target_link_libraries(muslin_io PRIVATE PkgConfig::tinygltf assimp::assimp nlohmann_json::nlohmann_json PkgConfig::libzip
+                                        PkgConfig::tinyobjloader_double tomlplusplus::tomlplusplus)
 # The pkg-config file links the double-precision build but does not tell the header so.
 target_compile_definitions(muslin_io PRIVATE TINYOBJLOADER_USE_DOUBLE)
 
-set(MUSLIN_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE FILEPATH "A Python that has the requirements")
+# A wheel's own Python names itself when it runs.
+if(SKBUILD)
+  set(MUSLIN_PYTHON python3)
+endif()
 set_source_files_properties(python.cpp PROPERTIES COMPILE_DEFINITIONS MUSLIN_PYTHON="${MUSLIN_PYTHON}")

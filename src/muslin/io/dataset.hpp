@@ -22,6 +22,25 @@ int64_t frames_in(const std::filesystem::path& path);
 // The collider of any file that has `collision_vertices` and `collision_triangles`, and its `dt`, with no cloth.
 Trajectory read_animated_collider(const std::filesystem::path& path);
 
+// The same, or else `vertices` [frames, vertices, 3] and `faces`, or a run's cloth, as a collider.
+Trajectory read_point_cache(const std::filesystem::path& path);
+
+// Named arrays that are not in a file, read as NpzReader's are.
+struct ArraySource {
+  virtual ~ArraySource() = default;
+  virtual std::vector<std::string> names() const = 0;
+  virtual Shape shape(const std::string& name) const = 0;
+  virtual void read(const std::string& name, Rows rows, std::vector<float>& values) const = 0;
+  virtual void read(const std::string& name, Rows rows, std::vector<double>& values) const = 0;
+  virtual void read(const std::string& name, Rows rows, std::vector<int32_t>& values) const = 0;
+};
+
+// Errors call them by `name`.
+Trajectory read_trajectory(const ArraySource& arrays, const std::string& name, Rows frames = {});
+
+// What write_trajectory writes. The run must outlive them.
+std::vector<NpzArray> arrays_of(const Trajectory& run);
+
 // Writes a collider frame for each cloth frame, and any that it has beyond those.
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run);
 

@@ -50,7 +50,7 @@ Frame corners(const Frame& points, const Triangles& triangles) {
 
 }  // namespace
 
-void write_trajectory(const std::filesystem::path& path, const Trajectory& run) {
+std::vector<NpzArray> arrays_of(const Trajectory& run) {
   const int64_t frames = std::ssize(run.cloth);
   const Shape cloth_shape{frames, std::ssize(run.rest.vertices), 3};
   const auto poses =
@@ -86,7 +86,20 @@ void write_trajectory(const std::filesystem::path& path, const Trajectory& run) 
   for (const auto& [name, value] : run.material) {
     arrays.push_back(number_array(std::string(kMaterialPrefix) + name, value));
   }
-  write_npz(path, arrays);
+  const auto& [gravity, wind, settle] = run.surroundings;
+  if (gravity != Surroundings().gravity) arrays.push_back(number_array("gravity", {gravity.begin(), gravity.end()}));
+  if (wind) arrays.push_back(number_array("wind", {wind->begin(), wind->end()}));
+  if (settle > 0) arrays.push_back(number_array("settle", {settle}));
+  if (!run.authored) return arrays;
+  const auto& [sources, triangles, uv] = *run.authored;
+  arrays.push_back(whole_array("authored_vertices", "<i4", {std::ssize(sources)}, raw_bytes(sources)));
+  arrays.push_back(index_array("authored_triangles", triangles));
+  if (uv.triangles.empty()) return arrays;
+  arrays.push_back(whole_array("authored_uv", "<f8", {std::ssize(uv.points), 2}, raw_bytes(uv.points)));
+  arrays.push_back(index_array("authored_uv_triangles", uv.triangles));
+  return arrays;
 }
+
+void write_trajectory(const std::filesystem::path& path, const Trajectory& run) { write_npz(path, arrays_of(run)); }
 
 }  // namespace muslin

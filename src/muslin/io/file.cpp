@@ -34,17 +34,35 @@ std::string read_file(const fs::path& path) {
   return contents;
 }
 
-void write_pieces(const StagedOutput& output, std::span<const std::string_view> pieces) {
-  std::ofstream stream(output.path(), std::ios::binary);
-  for (const std::string_view piece : pieces) stream.write(piece.data(), std::ssize(piece));
-  if (stream) stream.close();
-  if (!stream) throw Error("{}: cannot write: {}", output.destination().string(), last_error());
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+void OutputFile::check() const {
+  if (!stream_) throw Error("{}: cannot write: {}", output_.destination().string(), last_error());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  stream_.write(bytes.data(), std::ssize(bytes));
+  check();
+}
+
+void OutputFile::close() {
+  if (stream_ && stream_.is_open()) stream_.close();
+  check();
+}
+
+void OutputFile::commit() {
+  close();
+  output_.commit();
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
-  StagedOutput output(path);
-  write_pieces(output, {&contents, 1});
-  output.commit();
+  OutputFile file(path);
+  file.write(contents);
+  file.commit();
 }
 
 }  // namespace muslin

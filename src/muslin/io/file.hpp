@@ -15,8 +15,27 @@ std::ifstream open_input(const std::filesystem::path& path);
 
 std::string read_file(const std::filesystem::path& path);
 
-// Writes the pieces end to end, and leaves committing to the caller.
-void write_pieces(const StagedOutput& output, std::span<const std::string_view> pieces);
+// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+// Written a piece at a time, and under its name only once it is committed.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path) : output_(path), stream_(output_.path(), std::ios::binary) {}
+
+  void write(std::string_view bytes);
+  std::ostream& stream() { return stream_; }
+
+  // Throws unless all of it was written. Committing does this too.
+  void close();
+  void commit();
+
+ private:
+  void check() const;
+
+  StagedOutput output_;
+  std::ofstream stream_;
+};
 
 // All or nothing.
 void write_file(const std::filesystem::path& path, std::string_view contents);

@@ -62,7 +62,8 @@ std::filesystem::path fetch_from_hub(const std::string& name) {
   const std::string repository = name.substr(kHubPrefix.size(), repository_end - kHubPrefix.size());
   const std::string file = name.substr(repository_end + 1);
   // Isolated, so that Python imports nothing from the user's working folder.
-  const Outcome outcome = run_program({python_program().c_str(), "-I", "-c", kDownload, repository.c_str(), file.c_str()});
+  const Outcome outcome =
+      run_program({python_program().c_str(), "-I", "-c", kDownload, repository.c_str(), file.c_str()});
   if (!outcome.succeeded) throw Error("{}: cannot fetch it: {}", name, outcome.output);
   return outcome.output;
 }

@@ -66,12 +66,13 @@ std::vector<Vec2> uv_per_vertex(const Polygons& polygons) {
 
 }  // namespace
 
-Mesh read_obj(const std::filesystem::path& path) {
+Mesh read_obj(const std::filesystem::path& path, UvMap* seamed_uv) {
   const ObjGeometry geometry = check_obj_syntax(read_file(path), path.string());
   Polygons polygons = parse(geometry.text);
   if (polygons.faces.empty()) throw Error("{}: has no faces; expected an OBJ mesh, with v and f lines", path.string());
 
   Mesh mesh;
+  Triangles uv_triangles;
   std::vector<int> outline;
   for (size_t face = 0; face < polygons.faces.size(); ++face) {
     outline.clear();
@@ -82,9 +83,23 @@ Mesh read_obj(const std::filesystem::path& path) {
       }
       outline.push_back(corner.vertex);
     }
-    for (const Triangle& triangle : triangulate_polygon(polygons.vertices, outline)) mesh.triangles.push_back(triangle);
+    const auto uv_at = [&](int v) { return std::ranges::find(polygons.faces[face], v, &Corner::vertex)->uv; };
+    for (const auto& [a, b, c] : triangulate_polygon(polygons.vertices, outline)) {
+      mesh.triangles.push_back({a, b, c});
+      uv_triangles.push_back({uv_at(a), uv_at(b), uv_at(c)});
+    }
   }
   mesh.uv = uv_per_vertex(polygons);
+  if (seamed_uv != nullptr && mesh.uv.empty() && !polygons.uvs.empty()) {
+    // Corners that have no UV share one at zero.
+    const auto none = static_cast<int>(polygons.uvs.size());
+    for (Triangle& face : uv_triangles)
+      std::ranges::replace_if(
+          face, [&](int uv) { return uv < 0 || uv >= none; }, none);
+    if (std::ranges::any_of(uv_triangles, [&](const Triangle& face) { return std::ranges::max(face) == none; }))
+      polygons.uvs.emplace_back(0, 0);
+    *seamed_uv = {std::move(polygons.uvs), std::move(uv_triangles)};
+  }
   mesh.vertices = std::move(polygons.vertices);
   return mesh;
 }

@@ -1,7 +1,6 @@
-#include <strings.h>
-
 #include <regex>
 
+#include "muslin/io/file.hpp"
 #include "muslin/io/obj.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
@@ -23,7 +22,7 @@ std::vector<fs::path> obj_files_in(const fs::path& folder) {
   std::vector<std::pair<std::string, fs::path>> by_name;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const fs::path& path = entry.path();
-    if (strcasecmp(path.extension().c_str(), ".obj") == 0 && !path.filename().string().starts_with('.'))
+    if (extension_of(path) == ".obj" && !path.filename().string().starts_with('.'))
       by_name.emplace_back(with_padded_numbers(path.filename()), path);
   }
   if (by_name.empty()) throw Error("{}: holds no .obj meshes", folder.string());

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "muslin/io/polygon.hpp"
 #include "muslin/mesh/error.hpp"
 
 namespace muslin {
@@ -14,7 +15,6 @@ namespace {
 using Words = std::vector<std::string_view>;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr size_t kMostCorners = 10'000;  // a polygon this large takes about a second to triangulate
 constexpr size_t kLongestNumber = 300;   // characters; tinyobjloader overflows on more digits than a double's range
 
 std::string_view take_line(std::string_view& text) {
@@ -71,8 +71,8 @@ void check_statement(const Words& words) {
   const std::span arguments = std::span(words).subspan(1);
   if (words[0] != "f") return check_numbers(arguments, words[0] == "v" ? 3 : 1);
   std::ranges::for_each(arguments, check_corner);
-  if (arguments.size() < 3 || arguments.size() > kMostCorners) {
-    throw Error("a face needs from 3 to {} corners, and this has {}", kMostCorners, arguments.size());
+  if (arguments.size() < 3 || arguments.size() > kMostPolygonCorners) {
+    throw Error("a face needs from 3 to {} corners, and this has {}", kMostPolygonCorners, arguments.size());
   }
 }
 

@@ -2,12 +2,11 @@
 
 #include <array>
 #include <charconv>
-#include <deque>
-#include <exception>
 
 #include "muslin/io/file.hpp"
 #include "muslin/io/obj.hpp"
 #include "muslin/mesh/error.hpp"
+#include "muslin/mesh/parallel.hpp"
 
 namespace muslin {
 namespace {
@@ -25,11 +24,15 @@ std::string vertex_lines(const std::vector<Point>& points) {
   return fmt::to_string(text);
 }
 
-std::string uv_and_face_lines(const Triangles& triangles, const std::vector<Vec2>& uv) {
+std::string uv_and_face_lines(const Triangles& triangles, const UvMap& uv) {
   fmt::memory_buffer text;
-  for (const Vec2& point : uv) fmt::format_to(fmt::appender(text), "vt {} {}\n", point.x(), point.y());
-  const char* face = uv.empty() ? "f {0} {1} {2}\n" : "f {0}/{0} {1}/{1} {2}/{2}\n";
-  for (const auto& [a, b, c] : triangles) fmt::format_to(fmt::appender(text), fmt::runtime(face), a + 1, b + 1, c + 1);
+  for (const Vec2& point : uv.points) fmt::format_to(fmt::appender(text), "vt {} {}\n", point.x(), point.y());
+  const char* line = uv.points.empty() ? "f {0} {1} {2}\n" : "f {0}/{3} {1}/{4} {2}/{5}\n";
+  for (size_t face = 0; face < triangles.size(); ++face) {
+    const auto [a, b, c] = triangles[face];
+    const auto [s, t, u] = uv.points.empty() ? Triangle() : uv.triangles[face];
+    fmt::format_to(fmt::appender(text), fmt::runtime(line), a + 1, b + 1, c + 1, s + 1, t + 1, u + 1);
+  }
   return fmt::to_string(text);
 }
 
@@ -57,31 +60,22 @@ void remove_frames_from(const fs::path& directory, size_t first) {
 }  // namespace
 
 void write_obj(const fs::path& path, const Mesh& mesh) {
-  write_file(path, vertex_lines(mesh.vertices) + uv_and_face_lines(mesh.triangles, mesh.uv));
+  write_file(path, vertex_lines(mesh.vertices) + uv_and_face_lines(mesh.triangles, {mesh.uv, mesh.triangles}));
 }
 
-void write_obj_sequence(const fs::path& directory, const Triangles& triangles, const std::vector<Vec2>& uv,
-                        std::span<const Frame> frames) {
-  std::deque<StagedOutput> outputs;
-  for (size_t frame = 0; frame < frames.size(); ++frame) outputs.emplace_back(frame_path(directory, frame));
-
+void write_obj_sequence(const fs::path& directory, const Triangles& triangles, const UvMap& uv, size_t frames,
+                        const std::function<Frame(size_t)>& frame_at) {
   const std::string topology = uv_and_face_lines(triangles, uv);
-  std::vector<std::exception_ptr> failures(frames.size());  // an exception may not leave a parallel loop
-#pragma omp parallel for schedule(dynamic)
-  for (size_t frame = 0; frame < frames.size(); ++frame) {
-    try {
-      const std::string vertices = vertex_lines(frames[frame]);
-      write_pieces(outputs[frame], std::array<std::string_view, 3>{kFrameMark, vertices, topology});
-    } catch (...) {
-      failures[frame] = std::current_exception();
-    }
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-
-  for (StagedOutput& output : outputs) output.commit();
-  remove_frames_from(directory, frames.size());
+  std::vector<std::optional<OutputFile>> files(frames);
+  parallel_jobs(frames, [&](size_t frame) {
+    OutputFile& file = files[frame].emplace(frame_path(directory, frame));
+    file.write(kFrameMark);
+    file.write(vertex_lines(frame_at(frame)));
+    file.write(topology);
+    file.close();
+  });
+  for (std::optional<OutputFile>& file : files) file->commit();
+  remove_frames_from(directory, frames);
 }
 
 }  // namespace muslin

@@ -73,7 +73,8 @@ RunList runs_listed_in(const fs::path& list) {
 RunList those_in_split(const RunList& runs, const fs::path& split, const std::string& part) {
   const std::set<std::string> wanted = names_in_split(split, part);
   RunList found;
-  std::ranges::copy_if(runs, std::back_inserter(found), [&](const fs::path& run) { return wanted.contains(folder_and_stem(full(run))); });
+  std::ranges::copy_if(runs, std::back_inserter(found),
+                       [&](const fs::path& run) { return wanted.contains(folder_and_stem(full(run))); });
   return found;
 }
 

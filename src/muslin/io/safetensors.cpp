@@ -165,8 +165,8 @@ void write_safetensors(const std::filesystem::path& path, const TensorFile& file
   const std::array<uint64_t, 1> header_size{text.size()};
   std::vector<std::string_view> pieces{raw_bytes(header_size), text};
   for (const auto& [name, tensor] : file.tensors) pieces.push_back(raw_bytes(tensor.values));
-  StagedOutput output(path);
-  write_pieces(output, pieces);
+  OutputFile output(path);
+  for (const std::string_view piece : pieces) output.write(piece);
   output.commit();
 }
 

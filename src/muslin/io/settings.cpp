@@ -124,10 +124,11 @@ std::optional<std::string> Settings::text(const std::string& key) {
 }
 
 std::optional<std::string> Settings::choice(const std::string& key, const std::vector<std::string>& choices) {
-  return one<std::string>(key, fmt::format(R"(one of "{}")", fmt::join(choices, R"(", ")")), [&](const toml::node& node) {
-    const std::optional<std::string> value = node.value<std::string>();
-    return std::ranges::count(choices, value.value_or("")) > 0 ? value : std::nullopt;
-  });
+  return one<std::string>(key, fmt::format(R"(one of "{}")", fmt::join(choices, R"(", ")")),
+                          [&](const toml::node& node) {
+                            const std::optional<std::string> value = node.value<std::string>();
+                            return std::ranges::count(choices, value.value_or("")) > 0 ? value : std::nullopt;
+                          });
 }
 
 std::optional<fs::path> Settings::path(const std::string& key) {
@@ -179,7 +180,8 @@ void Settings::fail(const std::string& key, const std::string& complaint) const 
 void Settings::refuse_the_rest() const {
   for (const std::string& key : keys()) {
     if (asked_.contains(key)) continue;
-    const std::string nearest = std::ranges::min(asked_, {}, [&](const std::string& known) { return edit_distance(key, known); });
+    const std::string nearest =
+        std::ranges::min(asked_, {}, [&](const std::string& known) { return edit_distance(key, known); });
     throw Error("{0}: there is no setting '{1}{2}'; the nearest is '{1}{3}'", where(key), table_->prefix, key, nearest);
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <exception>
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -22,6 +23,9 @@ class Error : public std::exception {
  private:
   std::string message_;
 };
+
+// Told what the user should know, but that is no error.
+using Notice = std::function<void(const std::string&)>;
 
 // Runs work whose errors are about this input, and puts its name in front of them.
 template <class Work>

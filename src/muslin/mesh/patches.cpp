@@ -97,7 +97,8 @@ Patches::Patches(const Mesh& mesh, int count) : blends(mesh.vertices.size()) {
   graph.edges.erase(std::unique(graph.edges.begin(), graph.edges.end()), graph.edges.end());
 
   const Adjacency adjacency(size(), graph.edges);
-  for (const int v : members) blends[v] = blend_at(fine.places[v], of_vertex[v], graph.places, adjacency.of(of_vertex[v]));
+  for (const int v : members)
+    blends[v] = blend_at(fine.places[v], of_vertex[v], graph.places, adjacency.of(of_vertex[v]));
 }
 
 }  // namespace muslin

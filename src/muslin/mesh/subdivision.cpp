@@ -47,6 +47,7 @@ std::vector<Edge> halve_longest_edges(Mesh& mesh, int vertices) {
 
 Trajectory subdivided(Trajectory run, int vertices) {
   const std::vector<Edge> halved = halve_longest_edges(run.rest, vertices);
+  if (!halved.empty()) run.authored.reset();
   const auto extend = [&](Frame& frame) {
     frame.reserve(run.rest.vertices.size());
     for (const auto& [a, b] : halved) frame.push_back((frame[a] + frame[b]) / 2);

@@ -7,7 +7,8 @@ namespace muslin {
 
 double mean_strain(std::span<const Edge> edges, std::span<const Vec3> rest, std::span<const Vec3> x) {
   double sum = 0;
-  for (const auto& [a, b] : edges) sum += rest[a] == rest[b] ? 0 : std::abs((x[a] - x[b]).norm() / (rest[a] - rest[b]).norm() - 1);
+  for (const auto& [a, b] : edges)
+    sum += rest[a] == rest[b] ? 0 : std::abs((x[a] - x[b]).norm() / (rest[a] - rest[b]).norm() - 1);
   return sum / static_cast<double>(edges.size());
 }
 

@@ -14,6 +14,11 @@ Points to_points(const Frame& frame) {
   return points;
 }
 
+void transform(Frame& frame, const Eigen::Affine3d& by) {
+  if (by.matrix().isIdentity(0)) return;  // keeps the signs of zeros
+  for (Eigen::Vector3f& point : frame) point = (by * point.cast<double>()).cast<float>();
+}
+
 Frame difference(Frame later, const Frame& earlier) {
   for (size_t v = 0; v < later.size(); ++v) later[v] -= earlier[v];
   return later;

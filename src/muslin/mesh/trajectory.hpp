@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 
-#include "muslin/mesh/mesh.hpp"
+#include "muslin/mesh/authored.hpp"
 
 namespace muslin {
 
@@ -16,12 +17,21 @@ using Frame = std::vector<Eigen::Vector3f>;
 Frame to_frame(std::span<const Vec3> points);
 Points to_points(const Frame& frame);
 
+void transform(Frame& frame, const Eigen::Affine3d& by);
 Frame difference(Frame later, const Frame& earlier);
 
 // The last frame holds.
 inline const Frame& held_at(const std::vector<Frame>& frames, size_t frame) {
   return frames[std::min(frame, frames.size() - 1)];
 }
+
+constexpr double kLongestSettling = 600;  // s
+
+struct Surroundings {
+  Vec3 gravity{0, -9.8, 0};    // m/s^2
+  std::optional<Vec3> wind{};  // m/s; with none there is no air, and with zero, still air
+  double settle = 0;           // s for which the cloth is simulated before the first frame, with all else held
+};
 
 // A cloth and its collider over time. A scene is a trajectory whose cloth has only its first frame.
 struct Trajectory {
@@ -41,6 +51,9 @@ struct Trajectory {
   std::vector<int> pieces;  // each cloth vertex's, from 0; empty if all is one
   // The fields of physics/material.hpp that the file states, by name: one value for all pieces, or one for each.
   std::map<std::string, std::vector<double>> material;
+
+  Surroundings surroundings{};
+  std::optional<Authored> authored{};
 
   size_t piece_count() const { return pieces.empty() ? 1 : 1 + std::ranges::max(pieces); }
 

@@ -91,7 +91,9 @@ void NetworkConfig::validate() const {
     }
     if (layers == 0 && history > 0) throw Error("network setting 'history' needs transformer 'layers' to read it");
   } else if (block != 1 || history != 0) {
-    throw Error("network settings 'block' and 'history' are {} and {}, but the correction head takes one frame at a time", block, history);
+    throw Error(
+        "network settings 'block' and 'history' are {} and {}, but the correction head takes one frame at a time",
+        block, history);
   } else if (patches == 0) {
     throw Error("network setting 'patches' must be positive");
   } else if (feature_count < std::max(1, 3 * vector_count)) {

@@ -23,7 +23,8 @@ struct NetworkConfig {
   // Throws if no network can be built with these settings.
   void validate() const;
 
-  // With no latents, the transformer works on the vertices themselves; with no layers either, only graph layers are left.
+  // With no latents, the transformer works on the vertices themselves; with no layers either, only graph layers are
+  // left.
   bool is_graph_only() const { return latents == 0 && layers == 0; }
 
   // How many frames the positions head is given, once there are so many.

@@ -15,7 +15,7 @@ struct MeshContext {
 
   Tensor rest;  // [vertices, 3]
   GroupMean neighbours;
-  int64_t latents;  // or the vertices, if the network has none
+  int64_t latents;                                       // or the vertices, if the network has none
   DistanceBias encoder_bias, latent_bias, decoder_bias;  // empty for the paper's head
 };
 

@@ -16,7 +16,7 @@ SpatialDecoder::SpatialDecoder(const NetworkConfig& config, const Weights& weigh
 
 Tensor SpatialDecoder::operator()(Queries queries, const Tensor& latents, const MeshContext& mesh) const {
   Tensor tokens = read_ ? (*read_)(queries, to_keys_values_(latent_norm_(latents)), mesh.decoder_bias) : latents;
-  queries = {};  // lowers the peak of memory on big meshes
+  queries = {};                                         // lowers the peak of memory on big meshes
   tokens = graph_(std::move(tokens), mesh.neighbours);  // [vertices, width]
   const FullPrecision for_positions;
   return head_(tokens);

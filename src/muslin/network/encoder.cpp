@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kVelocityScale = 60 * 1e-3;  // the authors' input, per metre of displacement
 
-constexpr double kOffsetScale = 20;           // per metre
+constexpr double kOffsetScale = 20;  // per metre
 
 // Each triangle's unit normal and area: [triangles, 4].
 Tensor triangle_geometry(const Tensor& positions, const Tensor& triangles) {
@@ -91,7 +91,8 @@ Tensor SpatialEncoder::operator()(const Tensor& vertex_tokens, const Tensor& col
   if (!learned_.tokens.defined()) return (*read_)(read_->queries(vertex_tokens), keys_values, mesh.encoder_bias);
   // Anchored latents share one query, and differ by their bias.
   const auto for_each_latent = [&](const Tensor& x) { return x.expand({mesh.latents, -1}).contiguous(); };
-  return (*read_)({for_each_latent(learned_.tokens), for_each_latent(learned_.projected)}, keys_values, mesh.encoder_bias);
+  return (*read_)({for_each_latent(learned_.tokens), for_each_latent(learned_.projected)}, keys_values,
+                  mesh.encoder_bias);
 }
 
 }  // namespace muslin

@@ -144,7 +144,8 @@ std::vector<Frame> Predictor::predict(std::span<const PredictorFrame> frames) {
   const InferenceScope scope;
   State& s = *state_;
   if (frames.empty() || frames.size() > s.inputs.size() || frames.size() % s.block != 0) {
-    throw Error("this model takes {} frames at a time, up to {} in all, not {}", s.block, s.inputs.size(), frames.size());
+    throw Error("this model takes {} frames at a time, up to {} in all, not {}", s.block, s.inputs.size(),
+                frames.size());
   }
   for (size_t i = 0; i < frames.size(); ++i) {
     upload(frames[i].cloth, s.inputs[i].cloth, "the cloth");
@@ -154,9 +155,11 @@ std::vector<Frame> Predictor::predict(std::span<const PredictorFrame> frames) {
   // Recorded only now that the collider's keys and values have their place in memory.
   Step& step = s.steps[frames.size()];
   if (!step) {
-    step = recorded([&s, count = std::ssize(frames)] {
-      return s.stages.predict({s.inputs.begin(), s.inputs.begin() + count}, s.rest_queries, s.mesh);
-    }, s.device);
+    step = recorded(
+        [&s, count = std::ssize(frames)] {
+          return s.stages.predict({s.inputs.begin(), s.inputs.begin() + count}, s.rest_queries, s.mesh);
+        },
+        s.device);
   }
 
   std::vector<Frame> predicted;

@@ -43,7 +43,8 @@ class Predictor {
   Predictor& operator=(Predictor&&) noexcept;
   ~Predictor();
 
-  // From whole blocks of consecutive frames, up to the model's context, the cloth in the `block` frames that follow them.
+  // From whole blocks of consecutive frames, up to the model's context, the cloth in the `block` frames that follow
+  // them.
   std::vector<Frame> predict(std::span<const PredictorFrame> frames);
 
  private:

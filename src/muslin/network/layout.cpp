@@ -51,7 +51,8 @@ class LayoutBuilder {
   }
 
   void add_temporal() {
-    if (!corrects_ && !config_.is_graph_only()) table("frame_pos_emb.weight", std::max(2 * config_.block + 1, config_.context()));
+    if (!corrects_ && !config_.is_graph_only())
+      table("frame_pos_emb.weight", std::max(2 * config_.block + 1, config_.context()));
     for (int i = 0; i < config_.layers; ++i) {
       const std::string at = fmt::format("{}{}.", kTemporalPrefix, i);
       norm(at + "query_norm");

@@ -66,9 +66,12 @@ StoredModel parse_model(std::span<const std::byte> bytes, const std::string& nam
 
 void write_model(const std::filesystem::path& path, StoredModel model) {
   if (is_checkpoint(path)) {
-    if (model.config.head != Head::positions || model.config.heads != kCheckpointHeads || model.config.latents == 0 || model.config.history > 0) {
-      throw Error("{}: the authors' format holds only the paper's head, with latents, no history and {} attention heads; write a .safetensors",
-                  path.string(), kCheckpointHeads);
+    if (model.config.head != Head::positions || model.config.heads != kCheckpointHeads || model.config.latents == 0 ||
+        model.config.history > 0) {
+      throw Error(
+          "{}: the authors' format holds only the paper's head, with latents, no history and {} attention heads; write "
+          "a .safetensors",
+          path.string(), kCheckpointHeads);
     }
     write_checkpoint(path, model.tensors);
     return;

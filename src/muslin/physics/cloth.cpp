@@ -19,7 +19,7 @@ void require_areas(const Mesh& rest) {
 }
 
 Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials_given, std::span<const int> pieces_given,
-             std::vector<int> pins_given)
+             std::vector<int> pins_given, std::span<const CornerUvs> uvs)
     : rest(std::move(rest_shape)),
       pins(std::move(pins_given)),
       edges(unique_edges(rest.triangles)),
@@ -36,7 +36,7 @@ Cloth::Cloth(Mesh rest_shape, std::span<const Material> materials_given, std::sp
   const Points& x = rest.vertices;
   for (const Triangle& t : rest.triangles) {
     const Material& material = material_of(t);
-    faces.emplace_back(rest, t, material);
+    faces.emplace_back(rest, t, material, uvs.empty() ? nullptr : &uvs[faces.size()]);
     for (const int corner : t) masses[corner] += material.density * faces.back().area / 3;
   }
   for (const Hinge& hinge : hinges(rest.triangles)) folds.emplace_back(x, hinge, material_of(hinge));

@@ -12,9 +12,10 @@ void require_areas(const Mesh& rest);
 
 // All about a cloth that stays fixed while it moves.
 struct Cloth {
-  // `pieces_given` gives each vertex's place among the materials, and may be empty if there is one. Throws if a face has no
-  // area.
-  Cloth(Mesh rest_shape, std::span<const Material> materials_given, std::span<const int> pieces_given, std::vector<int> pins_given);
+  // `pieces_given` gives each vertex's place among the materials, and may be empty if there is one. `uvs`, by face,
+  // stand in for the mesh's own. Throws if a face has no area.
+  Cloth(Mesh rest_shape, std::span<const Material> materials_given, std::span<const int> pieces_given,
+        std::vector<int> pins_given, std::span<const CornerUvs> uvs = {});
 
   Cloth(Mesh rest, const Material& material, std::vector<int> pins = {})
       : Cloth(std::move(rest), {&material, 1}, {}, std::move(pins)) {}
@@ -47,11 +48,13 @@ struct State {
   Points x;         // m: the cloth's vertices, then the collider's
   Points velocity;  // m/s: the cloth's
   std::vector<Yield> yields{};
+  Points memory{};  // what an engine recalls of the last step; it may always be empty
 };
 
 struct World {
-  double dt = kFrameTime;       // s
-  Vec3 gravity{0, -9.8, 0};     // m/s^2
+  double dt = kFrameTime;  // s
+  Vec3 gravity = Surroundings().gravity;
+  std::optional<Vec3> wind{};
   double contact_reach = 2e-3;  // m; cloth rests a little nearer than this to what holds it
 };
 

@@ -210,8 +210,21 @@ StepReport IpcSolver::step(State& state, const Targets& targets) {
   report.converged = minimise(potential, x, settings_.tolerance, report);
 
   report.contacts = static_cast<int>(potential.barriers.size());
+  barriers_ = std::move(potential.barriers);
+  frictions_ = std::move(potential.frictions);
   advance(cloth_, state, std::move(x), goal, world_.dt);
   return report;
+}
+
+Points IpcSolver::collider_forces(std::span<const Vec3> x) const {
+  Points forces(x.size(), Vec3::Zero());
+  const auto add = [&](const auto& term) {
+    const ContactDerivatives derivatives = term.derivatives(x);
+    for (int i = 0; i < 4; ++i) forces[term.vertices[i]] -= derivatives.gradient(i);
+  };
+  std::ranges::for_each(barriers_, add);
+  std::ranges::for_each(frictions_, add);
+  return {forces.begin() + cloth_.size(), forces.end()};
 }
 
 }  // namespace muslin

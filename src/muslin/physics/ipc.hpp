@@ -17,6 +17,9 @@ class IpcSolver {
   // The state must be clean, and stays so.
   StepReport step(State& state, const Targets& targets);
 
+  // N, on each of the collider's vertices, in the step that ended at `x`.
+  Points collider_forces(std::span<const Vec3> x) const;
+
  private:
   Points first_guess(const State& state, std::span<const Vec3> goal, const Potential& potential, StepReport& report);
   std::vector<Friction> frictions_at(std::span<const Vec3> earlier, std::span<const Vec3> x,
@@ -41,6 +44,8 @@ class IpcSolver {
   double least_stiffness_;  // N/m
 
   // These last for one step.
+  std::vector<Barrier> barriers_;
+  std::vector<Friction> frictions_;
   Stopwatch watch_;
   Points before_move_;                    // Newton's last
   double cloth_energy_ = 0, energy_ = 0;  // J, where it ended: the cloth's own, and all

@@ -15,7 +15,7 @@ struct Field {
   double least, most;
 };
 
-constexpr std::array<Field, 7> kFields{{
+constexpr std::array<Field, 8> kFields{{
     {"stretch_modulus", &Material::stretch_modulus, 1, 1e12},
     {"shear_modulus", &Material::shear_modulus, 0, 1e12},
     {"bending_modulus", &Material::bending_modulus, 0, 1e12},
@@ -23,6 +23,7 @@ constexpr std::array<Field, 7> kFields{{
     {"thickness", &Material::thickness, 1e-6, 1},
     {"density", &Material::density, 1e-4, 1e3},
     {"friction", &Material::friction, 0, 10},
+    {"damping", &Material::damping, 0, 1e4},
 }};
 
 }  // namespace

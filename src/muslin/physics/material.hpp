@@ -11,9 +11,10 @@ struct Material {
   double shear_modulus = 5e6;    // Pa
   double bending_modulus = 1e5;  // Pa
   double poisson_ratio = 0.49;
-  double thickness = 1e-3;  // m; scales the moduli, and is not the gap that contact keeps
+  double thickness = 1e-3;  // m; scales the moduli, and from 1.8 mm up widens the gap that contact keeps
   double density = 0.2;     // kg/m^2
   double friction = 0.4;    // against the collider and itself
+  double damping = 0;       // 1/s: the rate at which it loses its velocity
 
   static const std::map<std::string, Material>& presets();
 

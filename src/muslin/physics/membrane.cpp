@@ -5,10 +5,10 @@
 namespace muslin {
 namespace {
 
-Vec3 warp_direction(const Mesh& rest, const Triangle& t, const Vec3& normal) {
-  if (!rest.uv.empty()) {
-    const Vec2 a = rest.uv[t[1]] - rest.uv[t[0]];
-    const Vec2 b = rest.uv[t[2]] - rest.uv[t[0]];
+Vec3 warp_direction(const Mesh& rest, const Triangle& t, const Vec3& normal, const CornerUvs* seamed) {
+  if (seamed != nullptr || !rest.uv.empty()) {
+    const CornerUvs uv = seamed != nullptr ? *seamed : CornerUvs{rest.uv[t[0]], rest.uv[t[1]], rest.uv[t[2]]};
+    const Vec2 a = uv[1] - uv[0], b = uv[2] - uv[0];
     if (std::abs(a.x() * b.y() - a.y() * b.x()) > 1e-6 * a.norm() * b.norm()) {
       const Points& x = rest.vertices;
       return ((x[t[1]] - x[t[0]]) * b.y() - (x[t[2]] - x[t[0]]) * a.y()).normalized();
@@ -34,14 +34,15 @@ Eigen::Matrix2d without_compression(const Eigen::Matrix2d& stress) {
 
 }  // namespace
 
-Membrane::Membrane(const Mesh& rest, const Triangle& triangle, const Material& material) : vertices(triangle) {
+Membrane::Membrane(const Mesh& rest, const Triangle& triangle, const Material& material, const CornerUvs* seamed)
+    : vertices(triangle) {
   const Vec3 doubled = area_normal(rest.vertices, triangle);
   area = doubled.norm() / 2;
   stretch = area * material.stretch_stiffness();
   shear = area * material.shear_stiffness();
 
   const Vec3 normal = doubled.normalized();
-  const Vec3 warp = warp_direction(rest, triangle, normal);
+  const Vec3 warp = warp_direction(rest, triangle, normal, seamed);
   const Vec3 weft = normal.cross(warp);
   for (int i = 0; i < 3; ++i) {
     const Vec3 opposite = rest.vertices[triangle[(i + 2) % 3]] - rest.vertices[triangle[(i + 1) % 3]];

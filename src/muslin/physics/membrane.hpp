@@ -1,6 +1,6 @@
 #pragma once
 
-#include "muslin/mesh/mesh.hpp"
+#include "muslin/mesh/authored.hpp"
 #include "muslin/physics/material.hpp"
 
 namespace muslin {
@@ -14,7 +14,7 @@ constexpr double kStiffening = 100;
 // semi-definite Hessian block per pair of them.
 struct Membrane {
   // Warp follows the UVs' u where they are usable, and otherwise x, or y in a face that stands across x.
-  Membrane(const Mesh& rest, const Triangle& triangle, const Material& material);
+  Membrane(const Mesh& rest, const Triangle& triangle, const Material& material, const CornerUvs* seamed = nullptr);
 
   struct Derivatives {
     Vec3 gradient(int i) const { return along[i].x() * by_warp + along[i].y() * by_weft; }

@@ -10,10 +10,11 @@
 namespace muslin {
 namespace {
 
-constexpr int kWidth = 900, kHeight = 520;                      // pixels
+constexpr int kWidth = 900, kHeight = 520;                         // pixels
 constexpr int kLeft = 80, kRight = 870, kTop = 50, kBottom = 460;  // of the axes
 constexpr Pixel kAxisInk{50, 54, 62}, kGridInk{226, 228, 232};
-constexpr std::array<Pixel, 6> kColours{{{0, 114, 178}, {213, 94, 0}, {0, 158, 115}, {204, 121, 167}, {230, 159, 0}, {86, 180, 233}}};
+constexpr std::array<Pixel, 6> kColours{
+    {{0, 114, 178}, {213, 94, 0}, {0, 158, 115}, {204, 121, 167}, {230, 159, 0}, {86, 180, 233}}};
 
 // Round ticks from 0 to at least `most`.
 struct Scale {

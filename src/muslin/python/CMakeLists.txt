@@ -6,6 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE muslin_cli)
+target_compile_definitions(_core PRIVATE MUSLIN_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # build/python holds the package as it would be installed.

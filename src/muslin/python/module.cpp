@@ -1,12 +1,16 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
-
 #include "muslin/cli/command_line.hpp"
-
-namespace nb = nanobind;
+#include "muslin/mesh/error.hpp"
+#include "muslin/network/runtime.hpp"
+#include "muslin/python/bindings.hpp"
 
 NB_MODULE(_core, module) {
-  module.def("run_command", muslin::cli::run, nb::arg("arguments"), nb::call_guard<nb::gil_scoped_release>(),
-             "Runs the muslin command in this process, and returns its exit status.");
+  using namespace muslin;
+  using namespace muslin::python;
+  const nb::exception<Error> error(module, "Error", PyExc_ValueError);
+  module.attr("VERSION") = MUSLIN_VERSION;
+  module.def("run_command", cli::run, WithoutGil());
+  module.def("set_threads", set_network_threads);
+  bind_runs(module);
+  bind_simulator(module);
+  bind_collision(module);
 }

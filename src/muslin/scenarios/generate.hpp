@@ -4,14 +4,10 @@
 #include <functional>
 #include <optional>
 
+#include "muslin/physics/material_text.hpp"
 #include "muslin/scenarios/scenario.hpp"
 
 namespace muslin {
-
-// Each field is drawn between its two values: evenly in the logarithm, or plainly evenly if the lower is zero.
-struct MaterialRange {
-  Material low, high;
-};
 
 struct Generation {
   const Scenario* scenario = &kDrop;
@@ -20,7 +16,7 @@ struct Generation {
   std::optional<int> vertices{};  // roughly; by default it varies from run to run, as in the dataset
   int frames = 240;
   int shard = 0, shards = 1;  // this job makes the runs whose index leaves this remainder
-  MaterialRange material{};
+  MaterialRange material{};   // each field is drawn evenly in the logarithm, or plainly evenly if it starts at zero
   std::vector<std::pair<std::string, Mesh>> meshes{};  // the user's own, by name, to use in place of procedural ones
 };
 

@@ -1,19 +1,21 @@
 #include "muslin/simulation/default_model.hpp"
 
-// The assembler embeds the file, since a compiler is slow to read it as an array.
-asm(".pushsection .rodata\n"
-    ".balign 64\n"
-    "muslin_weights: .incbin \"" MUSLIN_WEIGHTS
-    "\"\n"
-    "muslin_weights_end:\n"
-    ".balign 8\n"
-    "muslin_weights_size: .quad muslin_weights_end - muslin_weights\n"
-    ".popsection");
-extern "C" __attribute__((visibility("hidden"))) const std::byte muslin_weights[];
-extern "C" __attribute__((visibility("hidden"))) const size_t muslin_weights_size;
+#include "muslin/io/hub.hpp"
+#include "muslin/mesh/embedded.hpp"
+
+MUSLIN_EMBED(muslin_weights, MUSLIN_WEIGHTS)
 
 namespace muslin {
 
-Model default_model() { return Model::from_bytes({muslin_weights, muslin_weights_size}, "the built-in model"); }
+Model default_model() {
+  const std::string_view bytes = muslin_weights();
+  return Model::from_bytes(std::as_bytes(std::span(bytes)), "the built-in model");
+}
+
+std::optional<Model> model_named(const std::string& name) {
+  if (name == "none") return std::nullopt;
+  if (name.empty()) return default_model();
+  return Model::load(name.starts_with(kHubPrefix) ? fetch_from_hub(name) : std::filesystem::path(name));
+}
 
 }  // namespace muslin

@@ -115,7 +115,7 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   const std::vector<RelaxTrace> traces = relaxer.traces(patches_.of_vertex, patches_.size());
   const double dt = world_.dt, span = span_of(cloth_);
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
-  const bool first_step = last_correction_.empty();
+  const bool first_step = std::ssize(state.memory) != 2L * patches_.size();
   const float effort = level(iterations / span, 14, 90);
 
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
@@ -130,8 +130,8 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
         mean(patch, [&](int v) -> Vec3 { return relaxed[v] - state.x[v] - dt * state.velocity[v]; }) - gravity;
     const Point4 late = 4 * per_unit * trace.late, earlier = 2 * per_unit * trace.earlier;
     const Point4 pushed = 0.25F * per_unit * trace.pushed, dragged = 0.5F * per_unit * trace.dragged;
-    const Point4 last_correction = first_step ? Point4::Zero() : Point4(2 * last_correction_[patch]);
-    const Point4 surprise = first_step ? Point4::Zero() : Point4(last_forcing_[patch] - forcing);
+    const Point4 last_correction = first_step ? Point4::Zero() : to_point4(2 * state.memory[2 * index]);
+    const Point4 surprise = first_step ? Point4::Zero() : Point4(to_point4(state.memory[2 * index + 1]) - forcing);
     const float touching = trace.touching + 0.1F * fabric.mass;
 
     const std::array<Point4, kVectors> vectors{tamed(0.25F * velocity),
@@ -178,23 +178,21 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
 
 std::vector<Point4> Features::moves(std::span<const Vec3> from, std::span<const Vec3> to) const {
   std::vector<Point4> all;
-  for (int patch = 0; patch < patches_.size(); ++patch) all.push_back(mean(patch, [&](int v) -> Vec3 { return to[v] - from[v]; }));
+  for (int patch = 0; patch < patches_.size(); ++patch)
+    all.push_back(mean(patch, [&](int v) -> Vec3 { return to[v] - from[v]; }));
   return all;
 }
 
-void Features::remember(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) {
+Points Features::memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const {
   const double dt = world_.dt;
-  last_correction_ = moves(relaxed, end);
-  last_forcing_.clear();
+  Points memory;
   for (int patch = 0; patch < patches_.size(); ++patch) {
-    last_forcing_.push_back(
-        mean(patch, [&](int v) -> Vec3 { return end[v] - before.x[v] - dt * (before.velocity[v] + dt * world_.gravity); }));
+    const Point4 correction = mean(patch, [&](int v) -> Vec3 { return end[v] - relaxed[v]; });
+    const Point4 forcing = mean(
+        patch, [&](int v) -> Vec3 { return end[v] - before.x[v] - dt * (before.velocity[v] + dt * world_.gravity); });
+    memory.insert(memory.end(), {correction.head<3>().cast<double>(), forcing.head<3>().cast<double>()});
   }
-}
-
-void Features::forget() {
-  last_correction_.clear();
-  last_forcing_.clear();
+  return memory;
 }
 
 }  // namespace muslin

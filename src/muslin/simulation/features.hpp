@@ -38,14 +38,13 @@ class Features {
   // How far each patch's centre of mass is moved, in units.
   std::vector<Point4> moves(std::span<const Vec3> from, std::span<const Vec3> to) const;
 
-  // Notes how the step ended, for the next one.
-  void remember(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end);
-  void forget();
+  // How the step ended, as the next one's State::memory.
+  Points memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const;
 
  private:
   // What never changes about a patch.
   struct Fabric {
-    float mass = 0;  // kg
+    float mass = 0;             // kg
     float rim = 0, pinned = 0;  // 1 if any of its vertices is
     float coarseness = 0, size = 0, stretch = 0, shear = 0, bending = 0, friction = 0;
   };
@@ -69,7 +68,6 @@ class Features {
   std::vector<Fabric> fabrics_;
   std::vector<float> rest_lengths_;  // in the order of the cloth's adjacency
   std::vector<Point4> relaxed_;      // from its part's centre
-  std::vector<Point4> last_correction_, last_forcing_;  // empty before the first step
   std::vector<float> values_;
 };
 

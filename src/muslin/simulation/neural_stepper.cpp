@@ -77,7 +77,7 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
     report.guard = guard_(state.x, x, state.yields);
     report.stage_ms["guard"] = watch.lap();
   }
-  if (corrector_) features_->remember(state, relaxed_, x);
+  if (corrector_) state.memory = features_->memory_of(state, relaxed_, x);
   advance(setup_.cloth, state, std::move(x), goal, setup_.world.dt);
   return report;
 }

@@ -19,8 +19,8 @@ class NeuralStepper {
 
   StepReport step(State& state, const Targets& targets);
 
-  // Call this when the next step's state does not follow from the last step.
-  void forget() { if (features_) features_->forget(); }
+  // N, on each of the collider's vertices, in the last step.
+  Points collider_forces() const { return relaxer_.collider_forces(); }
 
   // What the network saw in the last step, and the positions that it corrected.
   const Features& features() const { return *features_; }

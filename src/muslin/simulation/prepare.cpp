@@ -58,6 +58,11 @@ size_t recorded_frames(const Trajectory& scene) {
       scene);
 }
 
+size_t usual_frames(const Trajectory& scene) {
+  const size_t recorded = recorded_frames(scene);
+  return recorded > 1 ? recorded : kUsualFrames;
+}
+
 Trajectory resampled(Trajectory scene, size_t frames) {
   if (has_frame_rate(scene)) {
     scene.dt = kFrameTime;
@@ -82,14 +87,18 @@ Trajectory resampled(Trajectory scene, size_t frames) {
   return scene;
 }
 
+void start_from(Trajectory& scene, std::span<const Vec3> x) {
+  const size_t cloth = scene.cloth[0].size();
+  scene.cloth[0] = to_frame(x.first(cloth));
+  Frame collider = to_frame(x.subspan(cloth));
+  if (collider != scene.collider[0] && scene.collider_target.empty()) scene.collider_target = scene.collider;
+  scene.collider[0] = std::move(collider);
+}
+
 UntangleReport free_start(Trajectory& scene) {
   Points x = positions_at(scene, 0);
   const UntangleReport report = untangle(surfaces_of(scene), x);
-  const size_t cloth = scene.cloth[0].size();
-  scene.cloth[0] = to_frame(std::span(x).first(cloth));
-  Frame collider = to_frame(std::span(x).subspan(cloth));
-  if (collider != scene.collider[0] && scene.collider_target.empty()) scene.collider_target = scene.collider;
-  scene.collider[0] = std::move(collider);
+  start_from(scene, x);
   return report;
 }
 

@@ -7,6 +7,7 @@
 namespace muslin {
 
 constexpr int kMostFrames = 1'000'000;
+constexpr int kUsualFrames = 240;
 
 // Whether its frames are `kFrameTime` apart.
 bool has_frame_rate(const Trajectory& scene);
@@ -14,10 +15,16 @@ bool has_frame_rate(const Trajectory& scene);
 // How many frames of `kFrameTime` the scene's cloth, collider and pins have recorded.
 size_t recorded_frames(const Trajectory& scene);
 
+// How long a run of it is unless told otherwise: as those, or kUsualFrames if nothing moves.
+size_t usual_frames(const Trajectory& scene);
+
 // The first `frames` of them, interpolated linearly.
 Trajectory resampled(Trajectory scene, size_t frames);
 
-// Untangles the first frame in place. If the collider has to yield there, its poses become its targets.
+// Makes these the first frame's cloth and collider. If the collider has yielded there, its poses become its targets.
+void start_from(Trajectory& scene, std::span<const Vec3> x);
+
+// Untangles the first frame in place.
 UntangleReport free_start(Trajectory& scene);
 
 // Gives every pin its targets: a fixed pin stays where it starts, and an attached one keeps its place over the nearest

@@ -65,6 +65,8 @@ Recorder::Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t fra
   out.collider_triangles = scene.collider_triangles;
   out.dt = scene.dt;
   out.material = scene.material;
+  out.surroundings = scene.surroundings;
+  out.authored = scene.authored;
   out.pieces = scene.pieces;
   out.pins = scene.pins;
   out.pin_target = scene.pin_target;

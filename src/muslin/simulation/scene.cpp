@@ -92,7 +92,9 @@ Trajectory excerpt(const Trajectory& run, size_t first, size_t count) {
           .attached = run.attached,
           .dt = run.dt,
           .pieces = run.pieces,
-          .material = run.material};
+          .material = run.material,
+          .surroundings = {run.surroundings.gravity, run.surroundings.wind, first == 0 ? run.surroundings.settle : 0},
+          .authored = run.authored};
 }
 
 }  // namespace muslin

@@ -18,6 +18,7 @@ void add_to_collider(Trajectory& scene, const Mesh& part);
 struct Piece {
   Mesh mesh;      // as it starts
   Points rest{};  // if that is not its rest shape
+  UvMap seamed_uv{};
 };
 
 // Puts cloth into a scene that has only its collider so far. The pieces' vertices follow one another.

@@ -1,13 +1,18 @@
 #include "muslin/simulation/setup.hpp"
 
 #include "muslin/mesh/error.hpp"
+#include "muslin/mesh/repair.hpp"
 
 namespace muslin {
 
+constexpr double kReachPerThickness = 1.1;  // cloth rests at about 0.9 of the reach
+
 Setup::Setup(const Trajectory& scene)
-    : cloth(scene.rest, materials_of(scene), scene.pieces, scene.pins),
+    : cloth(scene.rest, materials_of(scene), scene.pieces, scene.pins, corner_uvs(scene)),
       surfaces(surfaces_of(scene)),
-      world{.dt = scene.dt} {
+      world{scene.dt, scene.surroundings.gravity, scene.surroundings.wind} {
+  for (const Material& material : cloth.materials)
+    world.contact_reach = std::max(world.contact_reach, kReachPerThickness * material.thickness);
   if (!scene.attached.empty()) throw Error("the scene's attached pins have no targets yet; call aim_pins on it");
 }
 

@@ -2,10 +2,15 @@
 
 #include "muslin/simulation/paper_rollout.hpp"
 #include "muslin/simulation/prepare.hpp"
+#include "muslin/simulation/scene.hpp"
 #include "muslin/simulation/simulator.hpp"
 
 namespace muslin {
 namespace {
+
+bool has_paper_head(const Options& options) {
+  return options.engine == Engine::neural && options.model && options.model->config().head == Head::positions;
+}
 
 Run step_through(const Trajectory& scene, size_t frames, const Options& options, const Progress& progress) {
   Simulator simulator(scene, options);
@@ -18,18 +23,35 @@ Run step_through(const Trajectory& scene, size_t frames, const Options& options,
   return std::move(recorder).finish();
 }
 
+// Makes the scene start where its settling ends.
+void settle(Trajectory& scene, const Options& options, const Progress& progress) {
+  const auto steps = static_cast<size_t>(std::lround(std::exchange(scene.surroundings.settle, 0) / kFrameTime));
+  if (steps == 0) return;
+  const Trajectory run = step_through(excerpt(scene, 0, 1), steps + 1, options, progress).trajectory;
+  start_from(scene, positions_at(run, steps));
+  scene.first_displacement = to_frame(run.displacement_at(steps));
+}
+
 }  // namespace
 
-Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress) {
-  const bool is_paper =
-      options.engine == Engine::neural && options.model && options.model->config().head == Head::positions;
-  scene = resampled(std::move(scene), frames + (is_paper ? options.model->config().block : 0));
-  if (!is_paper) {
+UntangleReport prepare(Trajectory& scene, const Options& options, const Progress& progress) {
+  if (!has_paper_head(options)) {
     set_materials(scene, materials_of(scene));
     require_areas(scene.rest);
+  } else if (scene.surroundings.settle > 0 || scene.surroundings.wind ||
+             scene.surroundings.gravity != Surroundings().gravity) {
+    throw Error("the paper's network knows nothing of settling, wind or another gravity");
   }
   const UntangleReport start = options.engine == Engine::ipc || options.guard ? free_start(scene) : UntangleReport();
   aim_pins(scene);
+  settle(scene, options, progress);
+  return start;
+}
+
+Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress) {
+  const bool is_paper = has_paper_head(options);
+  scene = resampled(std::move(scene), frames + (is_paper ? options.model->config().block : 0));
+  const UntangleReport start = prepare(scene, options, progress);
   Run run = is_paper ? roll_out_paper_model(scene, frames, std::move(options), progress)
                      : step_through(scene, frames, options, progress);
   run.report.start = start;

@@ -5,6 +5,10 @@
 
 namespace muslin {
 
+// Readies a scene at 60 frames a second for a Simulator: untangles its start unless the guard is off, aims its pins,
+// and settles it.
+UntangleReport prepare(Trajectory& scene, const Options& options, const Progress& progress = {});
+
 // Runs the scene at 60 frames a second from its first, which counts among the `frames` and is untangled unless the
 // guard is off. Moving the options in lets a large model's weights be freed once they are packed.
 Run simulate(Trajectory scene, size_t frames, Options options = {}, const Progress& progress = {});

@@ -12,7 +12,7 @@ namespace muslin {
 class Simulator {
  public:
   // Starts at the scene's first frame. Throws if that frame has crossings and the engine needs a clean one; see
-  // prepare.hpp.
+  // prepare() in simulate.hpp.
   explicit Simulator(const Trajectory& scene, const Options& options = {});
   Simulator(Simulator&&) noexcept;
   Simulator& operator=(Simulator&&) noexcept;
@@ -24,6 +24,13 @@ class Simulator {
   const State& state() const { return state_; }
   const Setup& setup() const;
 
+  // Goes back to a state of this scene, from which the same targets give the same steps again. Throws if it does not
+  // fit, or is not clean where the engine needs that.
+  void restore(State state);
+
+  // N: what the cloth did to each of the collider's vertices in the last step; zero before any, or after a restore.
+  Points collider_forces() const;
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;
@@ -31,6 +38,7 @@ class Simulator {
 };
 
 // Throws, saying where, unless nothing crosses or touches.
+void require_clean(BroadPhase& broad_phase, std::span<const Vec3> x);
 void require_clean(const Surfaces& surfaces, std::span<const Vec3> x);
 
 }  // namespace muslin

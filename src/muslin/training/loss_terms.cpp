@@ -14,7 +14,8 @@ constexpr double kShortestLook = 1e-3;  // of the step
 std::vector<Pair> earliest_pairs(BroadPhase& broad_phase, std::span<const Vec3> start, std::span<const Vec3> end) {
   Points reached(end.begin(), end.end());
   for (double share = 1; share > kShortestLook; share /= 2) {
-    if (auto pairs = broad_phase.pairs_up_to(kMostPairsPerVertex * start.size(), start, reached, 0)) return *std::move(pairs);
+    if (auto pairs = broad_phase.pairs_up_to(kMostPairsPerVertex * start.size(), start, reached, 0))
+      return *std::move(pairs);
     for (size_t v = 0; v < reached.size(); ++v) reached[v] = (start[v] + reached[v]) / 2;
   }
   return {};

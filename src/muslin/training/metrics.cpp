@@ -36,7 +36,8 @@ Metrics compare(const Trajectory& rollout, const Trajectory& truth) {
   Metrics metrics;
   metrics.error_by_frame_m.push_back(mean_distance(rollout.cloth[0], truth.cloth[0]));
   for (size_t frame = 1; frame < frames; ++frame) {
-    metrics.error_m += metrics.error_by_frame_m.emplace_back(mean_distance(rollout.cloth[frame], truth.cloth[frame])) / steps;
+    metrics.error_m +=
+        metrics.error_by_frame_m.emplace_back(mean_distance(rollout.cloth[frame], truth.cloth[frame])) / steps;
     const Points x = positions_at(rollout, frame);
     const Colliding colliding = census(x);
     metrics.collider_collision += share_of(colliding.with_collider) / steps;
@@ -63,7 +64,8 @@ Metrics score(const Trajectory& recorded, const Options& options, const Trial& t
   for (size_t first = Metrics::kRestartFrames; first + given < frames; first += Metrics::kRestartFrames) {
     const size_t count = std::min(Metrics::kRestartFrames + 1, frames - first);
     const Run part = simulate(excerpt(scene, first, count + given), count, options);
-    for (size_t frame = 1; frame < count; ++frame, ++scored) sum += mean_distance(part.trajectory.cloth[frame], truth.cloth[first + frame]);
+    for (size_t frame = 1; frame < count; ++frame, ++scored)
+      sum += mean_distance(part.trajectory.cloth[frame], truth.cloth[first + frame]);
     metrics.crossings += part.report.total_crossings();
   }
   metrics.restart_error_m = sum / static_cast<double>(scored);
@@ -75,7 +77,8 @@ Metrics combined(std::span<const Metrics> runs) {
   std::vector<double> runs_at;  // each frame
   const auto count = static_cast<double>(runs.size());
   for (const Metrics& run : runs) {
-    for (const auto mean : {&Metrics::error_m, &Metrics::collider_collision, &Metrics::self_collision, &Metrics::strain})
+    for (const auto mean :
+         {&Metrics::error_m, &Metrics::collider_collision, &Metrics::self_collision, &Metrics::strain})
       all.*mean += run.*mean / count;
     for (const auto mean : {&Metrics::restart_error_m, &Metrics::step_ms}) {
       if (run.*mean) all.*mean = (all.*mean).value_or(0) + *(run.*mean) / count;

@@ -11,10 +11,10 @@ struct Metrics {
 
   double error_m = 0;
   std::vector<double> error_by_frame_m;  // the first included
-  double collider_collision = 0;  // the share of vertices inside the collider, or on a triangle that crosses it
-  double self_collision = 0;      // the share on a triangle that crosses the cloth
-  double strain = 0;              // |edge length / rest length - 1|
-  int64_t crossings = 0;          // in all, restarts included
+  double collider_collision = 0;         // the share of vertices inside the collider, or on a triangle that crosses it
+  double self_collision = 0;             // the share on a triangle that crosses the cloth
+  double strain = 0;                     // |edge length / rest length - 1|
+  int64_t crossings = 0;                 // in all, restarts included
 
   // Only an engine has these.
   std::optional<double> restart_error_m;  // starting again from the recorded state every kRestartFrames

@@ -26,7 +26,8 @@ Trajectory read_rollout(const fs::path& path, Trajectory truth) {
     if (NpzReader(path).has("collision_triangles")) poses = read_animated_collider(path).collider;
   }
   if (truth.cloth[0].size() != truth.rest.vertices.size()) {
-    throw Error("{}: has {} vertices, and its recorded run has {}", path.string(), truth.cloth[0].size(), truth.rest.vertices.size());
+    throw Error("{}: has {} vertices, and its recorded run has {}", path.string(), truth.cloth[0].size(),
+                truth.rest.vertices.size());
   }
   // A collider that yielded did so in each run in its own way.
   if (!poses.empty() && poses[0].size() == truth.collider[0].size()) truth.collider = std::move(poses);

@@ -17,7 +17,8 @@ void split_by_seed(RunList runs, int seed, Parts& parts) {
   Random random(seed);
   for (int i = static_cast<int>(runs.size()) - 1; i > 0; --i) std::swap(runs[i], runs[random.integer(0, i)]);
   const size_t tenth = (runs.size() + 5) / 10;
-  for (size_t i = 0; i < runs.size(); ++i) parts[i < tenth ? "test" : i < 2 * tenth ? "val" : "train"].push_back(runs[i]);
+  for (size_t i = 0; i < runs.size(); ++i)
+    parts[i < tenth ? "test" : i < 2 * tenth ? "val" : "train"].push_back(runs[i]);
 }
 
 // A generated dataset has its split file beside its scenarios' folders.
@@ -29,7 +30,8 @@ Parts split_runs(const TrainingConfig& config) {
       continue;
     }
     std::map<fs::path, RunList> by_folder;
-    for (const fs::path& run : runs_under(source)) by_folder[fs::absolute(run).lexically_normal().parent_path()].push_back(run);
+    for (const fs::path& run : runs_under(source))
+      by_folder[fs::absolute(run).lexically_normal().parent_path()].push_back(run);
     if (by_folder.empty()) throw Error("{}: holds no .npz runs; make some with muslin generate", source.string());
     for (const auto& [folder, runs] : by_folder) {
       const fs::path split = config.split.empty() ? folder.parent_path() / "split.json" : config.split;

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <functional>
-
 #include "muslin/io/dataset.hpp"
 #include "muslin/io/run_list.hpp"
+#include "muslin/mesh/error.hpp"
 #include "muslin/training/config.hpp"
 
 namespace muslin {
-
-using Notice = std::function<void(const std::string&)>;
 
 // A run on disk, read a few frames at a time.
 struct StoredRun {

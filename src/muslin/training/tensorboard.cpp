@@ -23,7 +23,9 @@ std::string varint(uint64_t value) {
 std::string field(int number, int value) { return varint(number << 3) + varint(value); }
 std::string field(int number, double value) { return varint(number << 3 | 1) + bytes_of(value); }
 std::string field(int number, float value) { return varint(number << 3 | 5) + bytes_of(value); }
-std::string field(int number, const std::string& bytes) { return varint(number << 3 | 2) + varint(bytes.size()) + bytes; }
+std::string field(int number, const std::string& bytes) {
+  return varint(number << 3 | 2) + varint(bytes.size()) + bytes;
+}
 
 // With its CRC-32C, masked as a TFRecord's is.
 std::string checked(const std::string& bytes) {
@@ -35,9 +37,13 @@ std::string checked(const std::string& bytes) {
   return bytes + bytes_of(std::rotr(~crc, 15) + 0xA282EAD8);
 }
 
-double seconds_now() { return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count(); }
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
 
-std::string summary(const std::string& tag, const std::string& value) { return field(5, field(1, field(1, tag) + value)); }
+std::string summary(const std::string& tag, const std::string& value) {
+  return field(5, field(1, field(1, tag) + value));
+}
 
 }  // namespace
 

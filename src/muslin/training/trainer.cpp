@@ -22,10 +22,12 @@ constexpr int kStepsBetweenLogs = 20;
 Model first_model(const TrainingConfig& config) {
   if (config.start_from.empty()) {
     const NetworkConfig network = config.network();
-    return network.head == Head::correction ? Features::new_model(network, config.seed) : Model::random(network, config.seed);
+    return network.head == Head::correction ? Features::new_model(network, config.seed)
+                                            : Model::random(network, config.seed);
   }
   Model model = Model::load(config.start_from);
-  const auto has = nlohmann::json::parse(model.config().to_json()), stated = nlohmann::json::parse(config.stated_network);
+  const auto has = nlohmann::json::parse(model.config().to_json()),
+             stated = nlohmann::json::parse(config.stated_network);
   for (const auto& [key, value] : stated.items()) {
     if (has[key] == value) continue;
     throw Error("{}: has network.{} = {}, and the recipe is for {}; start from configs/{}.toml", config.start_from, key,
@@ -38,7 +40,11 @@ Model first_model(const TrainingConfig& config) {
 class Trainer {
  public:
   Trainer(const TrainingConfig& config, const Model& first, const Notice& notice, const Peers& peers)
-      : config_(config), peers_(peers), network_(first.config()), runs_(config, notice), learner_(first, config, peers) {
+      : config_(config),
+        peers_(peers),
+        network_(first.config()),
+        runs_(config, notice),
+        learner_(first, config, peers) {
     check_writable(checkpoint_path());
     if (fs::exists(checkpoint_path())) {
       resume();
@@ -63,7 +69,8 @@ class Trainer {
 
   Model model() const {
     Model model = learner_.model();
-    model.notes["training"] = fmt::format("{} steps of {} samples, from {} runs", step_, config_.batch * peers_.count, runs_.train.size());
+    model.notes["training"] =
+        fmt::format("{} steps of {} samples, from {} runs", step_, config_.batch * peers_.count, runs_.train.size());
     return model;
   }
 
@@ -115,8 +122,11 @@ class Trainer {
     for (size_t i = 0; i < count; ++i) {
       const StoredRun& run = *recorded[i * recorded.size() / count];
       const Trajectory truth = run.read({0, config_.validation_frames});
-      const Options options{.model = model(), .guard = replay_.has_value(), .inference = {.device = replay_ ? Device::cpu : config_.device}};
-      const Trajectory rollout = blaming(run.path, [&] { return simulate(truth, truth.cloth.size(), options).trajectory; });
+      const Options options{.model = model(),
+                            .guard = replay_.has_value(),
+                            .inference = {.device = replay_ ? Device::cpu : config_.device}};
+      const Trajectory rollout =
+          blaming(run.path, [&] { return simulate(truth, truth.cloth.size(), options).trajectory; });
       all.push_back(compare(rollout, truth));
       const fs::path picture = config_.out / "validation" / fmt::format("{}.png", i);
       write_contact_sheet(picture, rollout);
@@ -135,7 +145,8 @@ class Trainer {
   // What a resumed run must share with its checkpoint. Draws name runs by their place in the list.
   std::map<std::string, std::string> identity() const {
     std::string runs;
-    for (const StoredRun& run : runs_.train) runs += fmt::format("{} {}\n", run.path.filename().string(), fs::file_size(run.path));
+    for (const StoredRun& run : runs_.train)
+      runs += fmt::format("{} {}\n", run.path.filename().string(), fs::file_size(run.path));
     return {{"format version", kCheckpointVersion},
             {"list of runs", runs},
             {"network", network_.to_json()},

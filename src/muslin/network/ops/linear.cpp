@@ -55,9 +55,13 @@ std::vector<Tensor> linear_gradients(const Affine& map, Activation f, const Tens
 
 }  // namespace
 
-Affine Affine::after(const Affine& inner) const { return {weight.mm(inner.weight), after_adding(inner.bias).bias}; }
+Affine Affine::after(const Affine& inner) const {
+  const FullPrecision for_weights;
+  return {weight.mm(inner.weight), after_adding(inner.bias).bias};
+}
 
 Affine Affine::after_adding(const Tensor& offset) const {
+  const FullPrecision for_weights;
   return {weight, bias.defined() ? bias.addmv(weight, offset) : weight.mv(offset)};
 }
 

@@ -7,7 +7,7 @@
 namespace muslin {
 namespace {
 
-constexpr double kLeastAnswer = 0.15;  // of the greatest; a right isosceles triangle has 0.19
+constexpr double kLeastAnswer = 0.15;     // of the greatest; a right isosceles triangle has 0.19
 constexpr double kMostCompliance = 1e18;  // stands for no stiffness at all
 
 float compliance(double stiffness, double dt) {
@@ -31,7 +31,8 @@ void deal(const std::vector<Term>& terms, const Regions& regions, std::vector<El
       for (const int v : term->vertices) {
         for (const int colour : colours_at[regions.slot(v)]) barred_for[colour] = term;
       }
-      const auto colour = std::ranges::find_if(barred_for, [&](const Term* t) { return t != term; }) - barred_for.begin();
+      const auto colour =
+          std::ranges::find_if(barred_for, [&](const Term* t) { return t != term; }) - barred_for.begin();
       barred_for.resize(std::max<size_t>(barred_for.size(), colour + 1));
       by_colour.resize(barred_for.size());
       by_colour[colour].push_back(term);
@@ -73,7 +74,8 @@ std::vector<Elasticity> Elasticity::of(const Cloth& cloth, const Regions& region
     // How the three strains answer their multipliers, taken at rest, since cloth strains little.
     Eigen::Matrix2d w = Eigen::Matrix2d::Zero();
     for (int i = 0; i < 3; ++i) w += cloth.inverse_masses[face.vertices[i]] * face.along[i] * face.along[i].transpose();
-    const Mat3 answer{{w(0, 0) + stretch, 0, w(0, 1)}, {0, w(1, 1) + stretch, w(0, 1)}, {w(0, 1), w(0, 1), w.trace() + shear}};
+    const Mat3 answer{
+        {w(0, 0) + stretch, 0, w(0, 1)}, {0, w(1, 1) + stretch, w(0, 1)}, {w(0, 1), w(0, 1), w.trace() + shear}};
     // A sliver hardly answers along its length, and a gain to match would turn any error across it into a long move.
     const double damping = w.trace() > 0 ? std::max(0.0, kLeastAnswer * w.trace() - w.determinant() / w.trace()) : 0;
     const Mat3 gain = (answer + damping * Mat3::Identity()).inverse();
@@ -83,7 +85,8 @@ std::vector<Elasticity> Elasticity::of(const Cloth& cloth, const Regions& region
     for (int i = 0; i < 4; ++i) batch.along[i / 2][i % 2][place] = static_cast<float>(face.along[1 + i / 2][i % 2]);
   });
   deal(cloth.folds, regions, parts, &Elasticity::folds, [&](FoldBatch& batch, size_t place, const Bending& fold) {
-    for (int i = 0; i < 4; ++i) batch.inverse_masses[i][place] = static_cast<float>(cloth.inverse_masses[fold.vertices[i]]);
+    for (int i = 0; i < 4; ++i)
+      batch.inverse_masses[i][place] = static_cast<float>(cloth.inverse_masses[fold.vertices[i]]);
     for (int i = 0; i < 2; ++i) batch.rest_angle[i][place] = static_cast<float>(fold.rest_angle[i]);
     batch.compliance[place] = compliance(fold.stiffness, dt);
   });

@@ -42,7 +42,7 @@ struct Grip {
   Point4 last_impulse = Point4::Zero();
   float friction = 0;
   float preload = 0;  // m: the squeeze of a pinch, which the iterations would be slow to find
-  int region = 0;
+  int region = 0, contact = 0;
   bool idle = true;  // both impulses are zero
 };
 

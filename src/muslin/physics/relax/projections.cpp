@@ -163,8 +163,8 @@ HWY_INLINE void project_fold(FoldBatch& batch, size_t lane, float* points, float
   const Floats squared = dot(edge, edge), per_length = inverse_root(squared), backward = hn::Neg(squared) * per_length;
   const Floats cosine = dot(left_normal, right_normal), sine = backward * dot(left_normal, right);
   const Floats rest_cosine = at(batch.rest_angle[0]), rest_sine = at(batch.rest_angle[1]);
-  const Floats angle = angle_of(hn::MulAdd(rest_cosine, cosine, rest_sine * sine),
-                                hn::MulSub(rest_cosine, sine, rest_sine * cosine));
+  const Floats angle =
+      angle_of(hn::MulAdd(rest_cosine, cosine, rest_sine * sine), hn::MulSub(rest_cosine, sine, rest_sine * cosine));
 
   const Floats crushed = splat(1e-8F) * squared * squared;
   const Vectors by_c = left_normal * (backward * inverse(dot(left_normal, left_normal) + crushed));
@@ -172,13 +172,16 @@ HWY_INLINE void project_fold(FoldBatch& batch, size_t lane, float* points, float
   const Floats per_squared = hn::Neg(per_length) * per_length;
   const Vectors by_b = mixed(by_c, dot(left, edge) * per_squared, by_d, dot(right, edge) * per_squared);
   const Vectors against_a = by_b + by_c + by_d;
-  const Floats mobility = at(batch.inverse_masses[0]) * dot(against_a, against_a) + dot({at(batch.inverse_masses[1]), at(batch.inverse_masses[2]), at(batch.inverse_masses[3])},
-                        {dot(by_b, by_b), dot(by_c, by_c), dot(by_d, by_d)});
+  const Floats mobility = at(batch.inverse_masses[0]) * dot(against_a, against_a) +
+                          dot({at(batch.inverse_masses[1]), at(batch.inverse_masses[2]), at(batch.inverse_masses[3])},
+                              {dot(by_b, by_b), dot(by_c, by_c), dot(by_d, by_d)});
 
   const Floats held = carried_on(batch.multiplier + lane, batch.last_multiplier + lane, momentum);
   // A turn is made along tangents, and a wide one would stretch the faces faster than they recover.
   const Floats widest = splat(0.3F) * inverse(mobility);
-  const Floats less = hn::Clamp(hn::MulSub(held, at(batch.compliance), angle) * inverse(mobility + at(batch.compliance)), hn::Neg(widest), widest);
+  const Floats less =
+      hn::Clamp(hn::MulSub(held, at(batch.compliance), angle) * inverse(mobility + at(batch.compliance)),
+                hn::Neg(widest), widest);
   hn::Store(held - less, kFloats, batch.multiplier + lane);
   const Rows on_b = as_rows(by_b * less), on_c = as_rows(by_c * less), on_d = as_rows(by_d * less);
   push(a, each_row([&](int i) HWY_ATTR { return hn::Neg(on_b.row[i]) - on_c.row[i] - on_d.row[i]; }), points,
@@ -194,7 +197,8 @@ HWY_FLATTEN float project_face_batches(std::span<FaceBatch> batches, float* poin
   Floats work = splat(0);
   for (FaceBatch& batch : batches) {
     for (size_t lane = 0; lane < kBatchSize; lane += kLanes) {
-      work += momentum ? project_face<true>(batch, lane, points, *momentum) : project_face<false>(batch, lane, points, 0);
+      work +=
+          momentum ? project_face<true>(batch, lane, points, *momentum) : project_face<false>(batch, lane, points, 0);
     }
   }
   return hn::GetLane(hn::SumOfLanes(kFloats, work));

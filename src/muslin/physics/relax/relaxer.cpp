@@ -18,8 +18,8 @@ constexpr double kTightShare = 0.7;    // of the contact reach: a pair this near
 constexpr double kContactsPerVertex = 6;
 constexpr double kLeastMobility = 1e-3;  // of a mean vertex's; less is all but at a pin, and would fling what is free
 constexpr double kTypicalVertices = 3600;
-constexpr double kDamping = 0.1;  // of the momentum on a typical cloth; with less, overshooting ripples it
-constexpr float kRunUp = 1.5F;    // iterations in which the momentum reaches a half
+constexpr double kDamping = 0.1;     // of the momentum on a typical cloth; with less, overshooting ripples it
+constexpr float kRunUp = 1.5F;       // iterations in which the momentum reaches a half
 constexpr double kStiffShare = 0.7;  // of the iterations: folds that need more passes join the momentum
 constexpr size_t kPairsPerRun = 512;
 
@@ -81,7 +81,7 @@ Contact Relaxer::contact_for(const Watched& watched, const Closest& closest) con
   return {watched.pair, closest, std::min(full_gap, watched.distance + kOpeningShare * full_gap)};
 }
 
-std::optional<Grip> Relaxer::grip_for(const Contact& contact, std::span<const Vec3> x) const {
+std::optional<Grip> Relaxer::grip_for(const Contact& contact, size_t index, std::span<const Vec3> x) const {
   const double mobility = contact.mobility(inverse_masses_);
   if (!(mobility > kLeastMobility / cloth_.mean_mass)) return std::nullopt;
 
@@ -99,6 +99,7 @@ std::optional<Grip> Relaxer::grip_for(const Contact& contact, std::span<const Ve
     grip.weights[i] = cloth ? static_cast<float>(contact.weights[i]) : 0;
     grip.shares[i] = static_cast<float>(contact.weights[i] * inverse_masses_[v] / mobility);
   }
+  grip.contact = static_cast<int>(index);
   grip.region = regions_.holding(vertices);
   grip.normal = to_point4(contact.normal);
   grip.rest = to_point4(rest);
@@ -129,18 +130,17 @@ std::vector<double> Relaxer::squeezes(std::span<const Contact> contacts, std::sp
 }
 
 void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields) {
-  const auto contacts =
-      parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& list) {
-        const Watched& watched = watched_[i];
-        if (watched.distance > kWatchedShare * reach_ || !faces_squarely(watched.pair, watched.closest, start_)) return;
-        list.push_back(contact_for(watched, watched.closest));
-      });
-  const std::vector<double> forces = squeezes(contacts, yields);
-  const auto resting = parallel_collect<Grip>(contacts.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
-    Contact contact = contacts[c];
+  contacts_ = parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& list) {
+    const Watched& watched = watched_[i];
+    if (watched.distance > kWatchedShare * reach_ || !faces_squarely(watched.pair, watched.closest, start_)) return;
+    list.push_back(contact_for(watched, watched.closest));
+  });
+  const std::vector<double> forces = squeezes(contacts_, yields);
+  const auto resting = parallel_collect<Grip>(contacts_.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
+    Contact contact = contacts_[c];
     // A pinch has no room to open in.
     if (forces[c] > 0) contact.gap = std::min(contact.gap, contact.normal.dot(contact.offset(start_)));
-    auto grip = grip_for(contact, x);
+    auto grip = grip_for(contact, c, x);
     if (!grip) return;
     grip->preload = static_cast<float>(forces[c] * dt_ * dt_ * contact.mobility(inverse_masses_));
     grip->idle = grip->preload == 0;
@@ -162,8 +162,8 @@ void Relaxer::add_hits(std::span<const Vec3> x) {
   keep_earliest(hits, cloth_.size());
   for (const Hit& hit : hits) {
     const Closest closest = closest_points(hit.pair, start_);
-    if (const auto grip = grip_for(contact_for({hit.pair, closest, closest.distance()}, hit.impact.closest), x))
-      grips_[grip->region].push_back(*grip);
+    contacts_.push_back(contact_for({hit.pair, closest, closest.distance()}, hit.impact.closest));
+    if (const auto grip = grip_for(contacts_.back(), contacts_.size() - 1, x)) grips_[grip->region].push_back(*grip);
   }
 }
 
@@ -248,6 +248,19 @@ int Relaxer::contact_count() const {
   size_t count = 0;
   for (const std::vector<Grip>& grips : grips_) count += grips.size();
   return static_cast<int>(count);
+}
+
+Points Relaxer::collider_forces() const {
+  Points forces(surfaces_.rest.size(), Vec3::Zero());
+  for (const std::vector<Grip>& grips : grips_) {
+    for (const Grip& grip : grips) {
+      const Contact& contact = contacts_[grip.contact];
+      const Point4 impulse = grip.impulse + grip.preload * grip.normal;
+      const Vec3 force = impulse.head<3>().cast<double>() / (contact.mobility(inverse_masses_) * dt_ * dt_);
+      for (int i = 0; i < 4; ++i) forces[contact.vertices[i]] += contact.weights[i] * force;
+    }
+  }
+  return {forces.begin() + cloth_.size(), forces.end()};
 }
 
 std::vector<RelaxTrace> Relaxer::traces(std::span<const int> groups, size_t count) const {

@@ -43,6 +43,9 @@ class Relaxer {
   std::vector<RelaxTrace> traces(std::span<const int> groups, size_t count) const;
   int contact_count() const;
 
+  // N, on each of the collider's vertices.
+  Points collider_forces() const;
+
  private:
   // A pair that may become a contact, as it stands at the start.
   struct Watched {
@@ -52,7 +55,7 @@ class Relaxer {
   };
 
   Contact contact_for(const Watched& watched, const Closest& closest) const;
-  std::optional<Grip> grip_for(const Contact& contact, std::span<const Vec3> x) const;
+  std::optional<Grip> grip_for(const Contact& contact, size_t index, std::span<const Vec3> x) const;
   std::vector<double> squeezes(std::span<const Contact> contacts, std::span<const Yield> yields) const;
   void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
   void add_hits(std::span<const Vec3> x);
@@ -73,6 +76,7 @@ class Relaxer {
   Vec3 origin_ = Vec3::Zero();  // of the float32 positions
   std::vector<Point4> points_, last_points_, halfway_points_, late_points_;
   std::vector<Watched> watched_;
+  std::vector<Contact> contacts_;
 };
 
 }  // namespace muslin

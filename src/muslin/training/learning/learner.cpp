@@ -28,7 +28,8 @@ void share(Score& score, const Peers& peers) {
   if (peers.count == 1) return;
   constexpr std::array kNames{"loss", "reconstruction", "contact", "ccd", "error_mm", "uncorrected_mm"};
   std::vector<float> losses;
-  for (const char* name : kNames) losses.push_back(score.losses.contains(name) ? static_cast<float>(score.losses[name]) : 0);
+  for (const char* name : kNames)
+    losses.push_back(score.losses.contains(name) ? static_cast<float>(score.losses[name]) : 0);
   std::vector<Tensor> parts{at::tensor(losses).to(score.gradients[0].device())};
   for (const Tensor& gradient : score.gradients) parts.push_back(gradient.flatten());
   Tensor all = at::cat(parts);
@@ -68,7 +69,8 @@ struct Learner::State {
     for (auto& [name, loss] : sum.losses) loss /= samples;
     if (!std::isfinite(sum.losses["gradient"] + sum.losses["loss"])) return sum.losses;
 
-    const double divisor = samples * (config.longest_gradient > 0 ? std::max(1.0, sum.losses["gradient"] / config.longest_gradient) : 1);
+    const double divisor =
+        samples * (config.longest_gradient > 0 ? std::max(1.0, sum.losses["gradient"] / config.longest_gradient) : 1);
     each(optimisers.size(), [&](size_t p) {
       optimisers[p].update(sum.gradients[p], divisor, step + 1, config.learning_rate_at(step), config.weight_decay);
     });
@@ -99,7 +101,8 @@ Learner::Learner(const Model& model, const TrainingConfig& config, Peers peers)
     : state_(new State{model.clone(config.device), config, std::move(peers)}) {
   for (const auto& [name, tensor] : state_->model.network().tensors()) {
     if (!tensor.requires_grad()) continue;
-    const bool is_hidden_matrix = tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos;
+    const bool is_hidden_matrix =
+        tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos;
     state_->names.push_back(name);
     state_->optimisers.emplace_back(tensor, config.muon && is_hidden_matrix);
   }

@@ -23,7 +23,9 @@ Points points_of(const at::Tensor& x) {
   return {first, first + x.size(0)};
 }
 
-at::Tensor reconstruction_loss(const at::Tensor& x, const at::Tensor& truth) { return (x - truth).square().sum(1).mean(); }
+at::Tensor reconstruction_loss(const at::Tensor& x, const at::Tensor& truth) {
+  return (x - truth).square().sum(1).mean();
+}
 
 at::Tensor contact_loss(const at::Tensor& x, std::span<const Vec3> collider, const Triangles& collider_triangles,
                         double margin, double deepest) {
@@ -34,7 +36,8 @@ at::Tensor contact_loss(const at::Tensor& x, std::span<const Vec3> collider, con
 
 at::Tensor ccd_loss(const at::Tensor& x, std::span<const Vec3> collider, std::span<const Vec3> start,
                     const Surfaces& surfaces, BroadPhase& broad_phase, const CcdSettings& settings) {
-  const std::vector<double> weights = ccd_weights(surfaces, broad_phase, start, joined(points_of(x), collider), settings);
+  const std::vector<double> weights =
+      ccd_weights(surfaces, broad_phase, start, joined(points_of(x), collider), settings);
   return (rows_like(x, weights) * (at::cat({x, rows_like(x, collider)}) - rows_like(x, start)).square()).sum();
 }
 

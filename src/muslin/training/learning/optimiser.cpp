@@ -28,20 +28,24 @@ at::Tensor orthogonalised(const at::Tensor& matrix) {
 }  // namespace
 
 TensorOptimiser::TensorOptimiser(at::Tensor trained, bool use_muon)
-    : parameter(std::move(trained)), mean(at::zeros_like(parameter)), square(at::zeros_like(parameter)), muon(use_muon) {}
+    : parameter(std::move(trained)),
+      mean(at::zeros_like(parameter)),
+      square(at::zeros_like(parameter)),
+      muon(use_muon) {}
 
 void TensorOptimiser::update(const at::Tensor& gradient, double divisor, int step, double learning_rate,
                              double weight_decay) {
   const at::NoGradGuard no_gradients;
   if (!muon) {
-    at::_fused_adamw_({parameter}, {gradient}, {mean}, {square}, {}, {mean.new_full({}, step)}, learning_rate, kMeanDecay,
-                      kSquareDecay, weight_decay, kAdamFloor, /*amsgrad=*/false, /*maximize=*/false,
+    at::_fused_adamw_({parameter}, {gradient}, {mean}, {square}, {}, {mean.new_full({}, step)}, learning_rate,
+                      kMeanDecay, kSquareDecay, weight_decay, kAdamFloor, /*amsgrad=*/false, /*maximize=*/false,
                       mean.new_full({}, divisor));
     return;
   }
   mean.lerp_(gradient.div_(divisor), 1 - kMuonMomentum);
   const double size = kAdamStepSize * std::sqrt(static_cast<double>(std::max(mean.size(0), mean.size(1))));
-  parameter.mul_(1 - learning_rate * weight_decay).sub_(orthogonalised(gradient.lerp(mean, kMuonMomentum)), learning_rate * size);
+  parameter.mul_(1 - learning_rate * weight_decay)
+      .sub_(orthogonalised(gradient.lerp(mean, kMuonMomentum)), learning_rate * size);
 }
 
 }  // namespace muslin

@@ -17,13 +17,15 @@ constexpr double kWholeClothWeight = 0.5;  // of the mean error, which buckling 
 
 double contact_weight_at(const LossSettings& loss, int step) {
   const double ramp = std::max(1, loss.contact_ramp_to - loss.contact_ramp_from);
-  return std::lerp(loss.contact_weight, loss.last_contact_weight, std::clamp((step - loss.contact_ramp_from) / ramp, 0.0, 1.0));
+  return std::lerp(loss.contact_weight, loss.last_contact_weight,
+                   std::clamp((step - loss.contact_ramp_from) / ramp, 0.0, 1.0));
 }
 
 // The losses of the positions head's predictions for one window.
 class WindowJudge {
  public:
-  WindowJudge(const Trajectory& run, const LossSettings& settings, int step) : run_(run), settings_(settings), contact_weight_(contact_weight_at(settings, step)) {
+  WindowJudge(const Trajectory& run, const LossSettings& settings, int step)
+      : run_(run), settings_(settings), contact_weight_(contact_weight_at(settings, step)) {
     if (step >= settings.ccd_from && settings.ccd_weight > 0) broad_phase_.emplace(surfaces_.emplace(surfaces_of(run)));
   }
 
@@ -35,7 +37,8 @@ class WindowJudge {
     if (!std::isfinite(total.item<double>())) return terms;
     const Points collider = to_points(run_.collider_at(frame));
     if (contact_weight_ > 0) {
-      terms["contact"] = contact_loss(x, collider, run_.collider_triangles, settings_.contact_margin, settings_.contact_depth);
+      terms["contact"] =
+          contact_loss(x, collider, run_.collider_triangles, settings_.contact_margin, settings_.contact_depth);
       total = total + contact_weight_ * terms["contact"];
     }
     if (broad_phase_) {
@@ -57,12 +60,15 @@ class WindowJudge {
 
 // A parameter may go unused, as the collider's do in a scene that has none.
 std::vector<Tensor> gradients_of(const Tensor& loss, const std::vector<Tensor>& parameters) {
-  std::vector<Tensor> gradients = torch::autograd::grad({loss}, parameters, {}, {}, /*create_graph=*/false, /*allow_unused=*/true);
+  std::vector<Tensor> gradients =
+      torch::autograd::grad({loss}, parameters, {}, {}, /*create_graph=*/false, /*allow_unused=*/true);
   for (size_t p = 0; p < gradients.size(); ++p) {
     // Autograd may give two parameters one tensor, and gradients are summed in place.
     const bool is_own = gradients[p].defined() && gradients[p].is_contiguous() && gradients[p].use_count() == 1 &&
                         gradients[p].storage().use_count() == 1;
-    if (!is_own) gradients[p] = gradients[p].defined() ? gradients[p].clone(at::MemoryFormat::Contiguous) : at::zeros_like(parameters[p]);
+    if (!is_own)
+      gradients[p] =
+          gradients[p].defined() ? gradients[p].clone(at::MemoryFormat::Contiguous) : at::zeros_like(parameters[p]);
   }
   return gradients;
 }
@@ -117,7 +123,8 @@ Score Scorer::operator()(const Window& window, int step) const {
     const Frame& pose = run.commanded_collider_at(frames.size() + block);
     const Tensor moved = frames.empty() ? tensor(to_frame(run.displacement_at(0))) + (cloth - tensor(run.cloth[0]))
                                         : cloth - frames.back().cloth;
-    frames.push_back({cloth, moved, tensor(pose), tensor(difference(pose, run.commanded_collider_at(frames.size() + block - 1)))});
+    frames.push_back(
+        {cloth, moved, tensor(pose), tensor(difference(pose, run.commanded_collider_at(frames.size() + block - 1)))});
   };
   for (const Frame& given : window.given) add_frame(tensor(given));
 
@@ -125,7 +132,8 @@ Score Scorer::operator()(const Window& window, int step) const {
   const double share = 1.0 / static_cast<double>(run.cloth.size() - block);
   Score score;
   for (size_t first = 0; frames.size() < run.cloth.size(); first += block) {
-    const Tensor predicted = forward(std::vector(frames.begin() + static_cast<ptrdiff_t>(first), frames.end()), mesh, collider);
+    const Tensor predicted =
+        forward(std::vector(frames.begin() + static_cast<ptrdiff_t>(first), frames.end()), mesh, collider);
     Tensor loss = predicted.new_zeros({});
     // The first call scores every frame, as the mask lets it; later ones score only what is new.
     for (size_t i = first == 0 ? 0 : context - block; i < context; ++i) {

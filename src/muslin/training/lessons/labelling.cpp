@@ -1,5 +1,6 @@
 #include "muslin/training/lessons/labelling.hpp"
 
+#include "muslin/physics/air.hpp"
 #include "muslin/physics/ipc.hpp"
 #include "muslin/simulation/neural_stepper.hpp"
 #include "muslin/simulation/prepare.hpp"
@@ -12,7 +13,7 @@ constexpr double kShareFromTheStart = 0.15;
 constexpr double kSharePinned = 0.25;  // of the scenes with no recorded frames
 constexpr double kShareAtUsualEffort = 0.7;
 constexpr double kLeastEffort = 0.5, kMostEffort = 3;  // of the default iterations, so that a model serves any of them
-constexpr int kLabelIterations = 2;  // later ones settle wrinkles, which are finer than a patch
+constexpr int kLabelIterations = 2;                    // later ones settle wrinkles, which are finer than a patch
 constexpr double kRuinedStrain = 0.15;                 // states beyond this teach nothing, and take the solver long
 
 // The scenarios have no pins, and users' scenes do: this holds the cloth by its far end along a direction or two.
@@ -46,16 +47,19 @@ std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& mo
   std::vector<Sample> samples;
 
   // In short stretches, so that most have a step before them.
+  Points memory;
   for (int frame = last, count = 0; last > 0 && count < settings.recorded; ++frame, ++count) {
     if (frame == last || count % 4 == 0) {
       frame = random.integer(0, last - 1);
-      stepper.forget();
+      memory.clear();
     }
     State state = state_at(setup.cloth, run, frame);
+    state.memory = std::move(memory);
+    apply_air(setup.cloth, setup.world, state);
     stepper.step(state, Pose(run, frame + 1));
+    memory = std::move(state.memory);
     samples.emplace_back(run_index, stepper.features(), stepper.relaxed(), to_points(run.cloth[frame + 1]));
   }
-  stepper.forget();
 
   const int first = random.chance(kShareFromTheStart) ? 0 : random.integer(0, last);
   // Short rollouts are as likely as long ones, which weights the first frames after a restart.
@@ -65,7 +69,9 @@ std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& mo
   IpcSolver solver(setup.cloth, setup.surfaces, setup.world, {.max_iterations = kLabelIterations});
   State state = state_at(setup.cloth, run, first);
   require_clean(setup.surfaces, state.x);
-  for (int step = 0, left = labels; left > 0 && step < frames && setup.cloth.mean_strain(state.x) < kRuinedStrain; ++step) {
+  for (int step = 0, left = labels; left > 0 && step < frames && setup.cloth.mean_strain(state.x) < kRuinedStrain;
+       ++step) {
+    apply_air(setup.cloth, setup.world, state);
     State solved = state;
     const Pose pose(run, first + step + 1);
     stepper.step(state, pose);

@@ -28,7 +28,8 @@ void Replay::remove_forgotten(int round) const { fs::remove(path_of(round - conf
 void Replay::remember(std::vector<Sample> samples) {
   round_sizes_.push_back(samples.size());
   for (Sample& sample : samples) {
-    if (!graphs_.contains(sample.run)) graphs_[sample.run] = Patches(runs_[sample.run].read({0, 1}).rest, patches_).graph;
+    if (!graphs_.contains(sample.run))
+      graphs_[sample.run] = Patches(runs_[sample.run].read({0, 1}).rest, patches_).graph;
     samples_.push_back(std::move(sample));
   }
   if (std::ssize(round_sizes_) <= config_.labels.remembered_rounds) return;
@@ -44,7 +45,8 @@ std::vector<Sample> Replay::label_own_share(int round, const Model& model) const
     const std::vector<int>& scenario = scenarios_[random.integer(0, static_cast<int>(scenarios_.size()) - 1)];
     const int run = scenario[random.integer(0, static_cast<int>(scenario.size()) - 1)];
     Trajectory frames = runs_[run].read();
-    rollouts[i] = blaming(runs_[run].path, [&] { return label_rollout(std::move(frames), run, model, config_.labels, random); });
+    rollouts[i] =
+        blaming(runs_[run].path, [&] { return label_rollout(std::move(frames), run, model, config_.labels, random); });
   });
   std::vector<Sample> samples;
   for (std::vector<Sample>& rollout : rollouts) std::ranges::move(rollout, std::back_inserter(samples));
@@ -56,7 +58,8 @@ void Replay::label(int round, const Model& model) {
   if (peers_.count > 1) {
     write_samples(path_of(round, peers_.rank), std::exchange(samples, {}));
     peers_.wait_for_all();
-    for (int rank = 0; rank < peers_.count; ++rank) std::ranges::move(read_samples(path_of(round, rank)), std::back_inserter(samples));
+    for (int rank = 0; rank < peers_.count; ++rank)
+      std::ranges::move(read_samples(path_of(round, rank)), std::back_inserter(samples));
     peers_.wait_for_all();
     fs::remove(path_of(round, peers_.rank));
   }

@@ -8,14 +8,12 @@
 namespace muslin {
 namespace {
 
-void move_whole(Trajectory& run, const Eigen::Affine3f& by) {
-  transform(run.rest, by.cast<double>());
+void move_whole(Trajectory& run, const Eigen::Affine3d& by) {
+  transform(run.rest, by);
   for (std::vector<Frame>* track : {&run.cloth, &run.collider, &run.collider_target}) {
-    for (Frame& frame : *track) {
-      for (Eigen::Vector3f& point : frame) point = by * point;
-    }
+    for (Frame& frame : *track) transform(frame, by);
   }
-  for (Eigen::Vector3f& moved : run.first_displacement) moved = by.linear() * moved;
+  transform(run.first_displacement, Eigen::Affine3d(by.linear()));
 }
 
 }  // namespace
@@ -38,12 +36,13 @@ Window WindowStream::read(int step, int sample) const {
   Random random = draws_for_sample(config_.seed, step, sample);
   const StoredRun& stored = runs_[random.integer(0, static_cast<int>(runs_.size()) - 1)];
   const int frames = static_cast<int>(stored.frames), context = network_.context();
-  const int count = context + network_.block * std::min(rollout_at(settings, step), (frames - context) / network_.block);
+  const int count =
+      context + network_.block * std::min(rollout_at(settings, step), (frames - context) / network_.block);
   Window window{stored.read({random.integer(0, frames - count), count}), {}};
 
-  const auto angle = static_cast<float>(random.uniform(0, settings.rotate ? 2 * std::numbers::pi : 0));
-  const Eigen::Translation3f shift(random.in_cube(settings.shift).cast<float>());
-  if (settings.rotate || settings.shift > 0) move_whole(window.run, shift * Eigen::AngleAxisf(angle, Eigen::Vector3f::UnitY()));
+  const double angle = random.uniform(0, settings.rotate ? 2 * std::numbers::pi : 0);
+  const Eigen::Translation3d shift(random.in_cube(settings.shift));
+  if (settings.rotate || settings.shift > 0) move_whole(window.run, shift * Eigen::AngleAxisd(angle, Vec3::UnitY()));
   window.given.assign(window.run.cloth.begin(), window.run.cloth.begin() + context);
   for (size_t frame = 0; frame < window.given.size() && settings.noise > 0; ++frame) {
     for (Eigen::Vector3f& point : window.given[frame]) point += (settings.noise * random.normal()).cast<float>();

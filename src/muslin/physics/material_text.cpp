@@ -1,10 +1,10 @@
-#include "muslin/cli/material_flag.hpp"
+#include "muslin/physics/material_text.hpp"
 
 #include <sstream>
 
 #include "muslin/mesh/error.hpp"
 
-namespace muslin::cli {
+namespace muslin {
 namespace {
 
 void apply(std::string item, MaterialRange& range) {
@@ -33,14 +33,14 @@ void apply(std::string item, MaterialRange& range) {
 MaterialRange parse_material_range(const std::string& text, const Material& base) {
   MaterialRange range{base, base};
   std::istringstream items(text);
-  for (std::string item; std::getline(items, item, ',');) blaming("--material", [&] { apply(item, range); });
+  for (std::string item; std::getline(items, item, ',');) apply(item, range);
   return range;
 }
 
 Material parse_material(const std::string& text, const Material& base) {
   const MaterialRange range = parse_material_range(text, base);
-  if (range.low.fields() != range.high.fields()) throw Error("--material: only generate takes a range of values");
+  if (range.low.fields() != range.high.fields()) throw Error("only generate takes a range of values");
   return range.low;
 }
 
-}  // namespace muslin::cli
+}  // namespace muslin

@@ -1,0 +1,92 @@
+#include "muslin/io/import/gltf_accessor.hpp"
+
+#include <cstring>
+
+namespace muslin {
+namespace {
+
+constexpr size_t kMostValues = 500'000'000;
+
+template <class Stored>
+double value_at(const unsigned char* bytes, bool normalised) {
+  Stored value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return normalised ? std::max(-1.0, value / static_cast<double>(std::numeric_limits<Stored>::max())) : value;
+}
+
+auto reader_for(int type) {
+  switch (type) {
+    case TINYGLTF_COMPONENT_TYPE_BYTE:
+      return value_at<int8_t>;
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
+      return value_at<uint8_t>;
+    case TINYGLTF_COMPONENT_TYPE_SHORT:
+      return value_at<int16_t>;
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
+      return value_at<uint16_t>;
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
+      return value_at<uint32_t>;
+    case TINYGLTF_COMPONENT_TYPE_FLOAT:
+      return value_at<float>;
+    default:
+      throw Error("has an accessor of the unknown component type {}", type);
+  }
+}
+
+struct Layout {
+  int view;
+  size_t offset;
+  int type;
+  bool normalised;
+};
+
+Eigen::MatrixXd read_view(const tinygltf::Model& model, const Layout& layout, int components, size_t count) {
+  const auto read = reader_for(layout.type);
+  const tinygltf::BufferView& view = checked_item(model.bufferViews, layout.view, "buffer view");
+  const std::vector<unsigned char>& bytes = checked_item(model.buffers, view.buffer, "buffer").data;
+  const size_t size = tinygltf::GetComponentSizeInBytes(layout.type),
+               stride = view.byteStride > 0 ? view.byteStride : size * components;
+  if (count > 0 && (std::max({count, view.byteOffset, layout.offset}) > bytes.size() ||
+                    view.byteOffset + layout.offset + (count - 1) * stride + size * components > bytes.size())) {
+    throw Error("has an accessor that runs past the end of its buffer");
+  }
+  Eigen::MatrixXd values(components, count);
+  for (int64_t i = 0; i < values.size(); ++i)
+    values(i) = read(&bytes[view.byteOffset + layout.offset + i / components * stride + i % components * size],
+                     layout.normalised);
+  return values;
+}
+
+}  // namespace
+
+Eigen::MatrixXd read_accessor(const tinygltf::Model& model, int index, int components) {
+  const tinygltf::Accessor& accessor = checked_item(model.accessors, index, "accessor");
+  if (tinygltf::GetNumComponentsInType(accessor.type) != components)
+    throw Error("has an accessor, {}, whose elements are not of {} numbers", index, components);
+  if (accessor.count > kMostValues / components)
+    throw Error("has an accessor of {} elements, over the limit", accessor.count);
+  Eigen::MatrixXd values =
+      accessor.bufferView < 0
+          ? Eigen::MatrixXd::Zero(components, static_cast<int64_t>(accessor.count))
+          : read_view(model, {accessor.bufferView, accessor.byteOffset, accessor.componentType, accessor.normalized},
+                      components, accessor.count);
+  if (const auto& sparse = accessor.sparse; sparse.isSparse) {
+    const Eigen::MatrixXd places = read_view(model,
+                                             {sparse.indices.bufferView, static_cast<size_t>(sparse.indices.byteOffset),
+                                              sparse.indices.componentType, false},
+                                             1, sparse.count);
+    const Eigen::MatrixXd changes = read_view(model,
+                                              {sparse.values.bufferView, static_cast<size_t>(sparse.values.byteOffset),
+                                               accessor.componentType, accessor.normalized},
+                                              components, sparse.count);
+    for (int64_t i = 0; i < places.size(); ++i) {
+      if (!(places(i) >= 0 && places(i) < static_cast<double>(values.cols())))
+        throw Error("has a sparse accessor that points past its end");
+      values.col(static_cast<int64_t>(places(i))) = changes.col(i);
+    }
+  }
+  if (!values.allFinite()) throw Error("has an accessor, {}, that holds NaN or infinity", index);
+  return values;
+}
+
+}  // namespace muslin

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "muslin/mesh/trajectory.hpp"
+
+// Every way to write a run, picked by the path's extension.
+namespace muslin {
+
+// Throws unless the path names a format and can be written. Creates nothing.
+void check_run_output(const std::filesystem::path& path);
+
+// `truth` is the recorded run, for the formats that set one beside ours.
+void write_run(const std::filesystem::path& path, const Trajectory& run, const Trajectory* truth = nullptr);
+
+}  // namespace muslin

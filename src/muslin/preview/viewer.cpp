@@ -1,0 +1,83 @@
+#include "muslin/preview/viewer.hpp"
+
+#include "muslin/io/json_file.hpp"
+#include "muslin/mesh/embedded.hpp"
+#include "muslin/mesh/error.hpp"
+#include "muslin/preview/view.hpp"
+
+MUSLIN_EMBED(muslin_viewer_page, MUSLIN_VIEWER "/viewer.html")
+MUSLIN_EMBED(muslin_viewer_script, MUSLIN_VIEWER "/viewer.js")
+MUSLIN_EMBED(muslin_three, MUSLIN_THREE "/three.min.js")
+MUSLIN_EMBED(muslin_orbit, MUSLIN_THREE "/examples/js/controls/OrbitControls.js")
+
+namespace muslin {
+namespace {
+
+constexpr double kMostBytes = 350e6;  // as base64, about the longest string that a browser holds
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
+  for (size_t i = 0; i < bytes.size(); i += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - i);
+    uint32_t bits = 0;
+    for (size_t j = 0; j < count; ++j) bits |= uint32_t{static_cast<uint8_t>(bytes[i + j])} << (16 - 8 * j);
+    for (size_t j = 0; j <= count; ++j) text[i / 3 * 4 + j] = kDigits[bits >> (18 - 6 * j) & 63];
+  }
+  return text;
+}
+
+nlohmann::json encoded(const std::vector<Frame>& frames, size_t most, double& total_bytes) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Frame& frame : std::span(frames).first(std::min(most, frames.size()))) {
+    total_bytes += static_cast<double>(raw_bytes(frame).size());
+    if (total_bytes > kMostBytes)
+      throw Error("a page holds at most 350 MB of positions; write a .usda, or fewer frames");
+    list.push_back(base64(raw_bytes(frame)));
+  }
+  return list;
+}
+
+nlohmann::json page_data(const std::string& title, const Trajectory& run, const Trajectory* truth) {
+  const Eigen::AlignedBox3d subject = bounds(subject_of(run));
+  nlohmann::json data{{"title", title},
+                      {"dt", run.dt},
+                      {"centre", {subject.center().x(), subject.center().y(), subject.center().z()}},
+                      {"size", subject.diagonal().norm()},
+                      {"rest", base64(raw_bytes(to_frame(run.rest.vertices)))},
+                      {"faces", base64(raw_bytes(run.rest.triangles))}};
+  double bytes = 0;
+  for (const Trajectory* shown : {&run, truth}) {
+    if (shown == nullptr) continue;
+    if (shown->cloth[0].size() != run.cloth[0].size())
+      throw Error("the ground truth has {} vertices, and the run has {}", shown->cloth[0].size(), run.cloth[0].size());
+    data["runs"].push_back({{"cloth", encoded(shown->cloth, run.cloth.size(), bytes)},
+                            {"collider", encoded(shown->collider, run.cloth.size(), bytes)},
+                            {"colliderFaces", base64(raw_bytes(shown->collider_triangles))}});
+  }
+  return data;
+}
+
+}  // namespace
+
+void write_viewer(const std::filesystem::path& path, const Trajectory& run, const Trajectory* truth) {
+  const std::string json = json_text(blaming(path, [&] { return page_data(path.stem(), run, truth); }));
+  OutputFile file(path);
+  file.write(muslin_viewer_page());
+  file.write(R"(<script id="data" type="application/json">)");
+  // With no "<" in it, no name can end the element.
+  for (size_t from = 0; from < json.size();) {
+    const size_t bracket = std::min(json.find('<', from), json.size());
+    file.write(std::string_view(json).substr(from, bracket - from));
+    if (bracket < json.size()) file.write("\\u003c");
+    from = bracket + 1;
+  }
+  for (const std::string_view script : {muslin_three(), muslin_orbit(), muslin_viewer_script()}) {
+    file.write("</script>\n<script>");
+    file.write(script);
+  }
+  file.write("</script>\n");
+  file.commit();
+}
+
+}  // namespace muslin

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "muslin/mesh/trajectory.hpp"
+
+namespace muslin {
+
+// One HTML page that plays the run and needs no network. `truth`, if given, is of the same cloth, and plays beside it.
+void write_viewer(const std::filesystem::path& path, const Trajectory& run, const Trajectory* truth = nullptr);
+
+}  // namespace muslin
