@@ -32,6 +32,7 @@ bench: build/build.ninja
 soak: build-sanitize/build.ninja
 	cmake --build build-sanitize -j $(JOBS) --target tests
 	ctest --test-dir build-sanitize --output-on-failure --no-tests=error
+	$(PYTHON) -m pytest -m soak
 
 lint: build/build.ninja
 	@echo clang-format; clang-format-14 --dry-run --Werror $(CPP_FILES)

@@ -50,14 +50,18 @@ def run(folder: Path) -> None:
 def run_floor(folder: Path) -> None:
     flags = ["--engine", "ipc", "--tolerance", 2.5e-4]
     scores = report_of(folder, "evaluate", held_out(), *flags)["scenarios"]
-    print_table("ipc at half its tolerance", ["Scenario", *HEADER], [[name, *cells(scores[name])] for name in SCENARIOS])
+    print_table(
+        "ipc at half its tolerance", ["Scenario", *HEADER], [[name, *cells(scores[name])] for name in SCENARIOS]
+    )
 
 
 def run_resolution(folder: Path) -> None:
     def rows() -> Iterator[list[object]]:
         for vertices, frames in FINE.items():
             command = ["evaluate", held_out(), "--frames", frames, "--no-restarts"]
-            coarse, fine = (report_of(folder, *command, *flags)["scenarios"] for flags in ([], ["--subdivide", vertices]))
+            coarse, fine = (
+                report_of(folder, *command, *flags)["scenarios"] for flags in ([], ["--subdivide", vertices])
+            )
             for name in SCENARIOS:
                 errors = [f"{100 * scores[name]['error_m']:.2f}" for scores in (coarse, fine)]
                 ratio = fine[name]["error_m"] / coarse[name]["error_m"]

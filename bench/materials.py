@@ -12,7 +12,12 @@ SLOPE = np.radians(32)  # holds cloth whose friction is above 0.62
 
 
 def last_frame(folder: Path, cloth: tuple[Array, Array], collider: tuple[Array, Array], *flags: object) -> Array:
-    meshes = ["--cloth", write_obj(folder / "cloth.obj", *cloth), "--collider", write_obj(folder / "prop.obj", *collider)]
+    meshes = [
+        "--cloth",
+        write_obj(folder / "cloth.obj", *cloth),
+        "--collider",
+        write_obj(folder / "prop.obj", *collider),
+    ]
     muslin("simulate", *meshes, *flags, "-o", folder / "run.npz")
     return np.asarray(np.load(folder / "run.npz")["traj"][-1])
 
@@ -30,7 +35,9 @@ def slide(folder: Path, engine: str, material: str) -> float:
     (cloth, faces), (slope, slope_faces) = sheet(24, 0.6), sheet(2, 8)
     start = (cloth + np.array([0, 0.002, 0])) @ tilt
     flags = ["--engine", engine, "--material", material, "--frames", 61]
-    return float(np.linalg.norm((last_frame(folder, (start, faces), (slope @ tilt, slope_faces), *flags) - start).mean(0)))
+    return float(
+        np.linalg.norm((last_frame(folder, (start, faces), (slope @ tilt, slope_faces), *flags) - start).mean(0))
+    )
 
 
 def run(folder: Path) -> None:

@@ -16,7 +16,16 @@ import stages
 import training
 
 PARTS = {"stages": stages.run, "ccd": ccd.run, "contact": contact.run, "props": props.run, "materials": materials.run}
-LONG_PARTS = {"cantilever": cantilever.run, "scenarios": scenarios.run, "dress": dress.run, "accuracy": accuracy.run, "floor": accuracy.run_floor, "resolution": accuracy.run_resolution, "step": training.run_step, "ablations": training.run_ablations}
+LONG_PARTS = {
+    "cantilever": cantilever.run,
+    "scenarios": scenarios.run,
+    "dress": dress.run,
+    "accuracy": accuracy.run,
+    "floor": accuracy.run_floor,
+    "resolution": accuracy.run_resolution,
+    "step": training.run_step,
+    "ablations": training.run_ablations,
+}
 
 
 def main() -> None:

@@ -83,7 +83,9 @@ def run_step(folder: Path) -> None:
 
 def ablation_rows(folder: Path) -> Iterator[list[object]]:
     for name, seed, count in (("train", 41, 18), ("test", 42, 6)):
-        muslin("generate", "drop", "--seed", seed, "--count", count, "--vertices", 400, "--frames", 60, "-o", folder / name)
+        muslin(
+            "generate", "drop", "--seed", seed, "--count", count, "--vertices", 400, "--frames", 60, "-o", folder / name
+        )
 
     def row(name: str, *settings: object) -> list[Any]:
         out = folder / name

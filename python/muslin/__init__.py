@@ -8,4 +8,17 @@ from muslin.runs import Run, guard, read, simulate, write
 from muslin.simulator import Simulator, State, step_batch
 
 __version__ = _core.VERSION
-__all__ = ["Engine", "Error", "Guard", "Run", "Simulator", "State", "guard", "read", "set_threads", "simulate", "step_batch", "write"]
+__all__ = [
+    "Engine",
+    "Error",
+    "Guard",
+    "Run",
+    "Simulator",
+    "State",
+    "guard",
+    "read",
+    "set_threads",
+    "simulate",
+    "step_batch",
+    "write",
+]

@@ -20,7 +20,13 @@ def _like(x: Tensor, values: Tensor | Points) -> Tensor:
     return torch.as_tensor(values).to(x)
 
 
-def contact_loss(x: Tensor, collider_vertices: Tensor | ArrayLike, collider_faces: Tensor | ArrayLike, margin: float = 1e-3, deepest: float = 0.01) -> Tensor:
+def contact_loss(
+    x: Tensor,
+    collider_vertices: Tensor | ArrayLike,
+    collider_faces: Tensor | ArrayLike,
+    margin: float = 1e-3,
+    deepest: float = 0.01,
+) -> Tensor:
     """The mean of depth^3: how far a vertex is short of `margin` outside the nearest face, at most `deepest`."""
     collider = as_points("collider_vertices", _values(collider_vertices))
     faces = as_faces("collider_faces", _values(collider_faces), len(collider))

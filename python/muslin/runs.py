@@ -31,7 +31,14 @@ def _completed(run: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
     return arrays if _NO_COLLIDER.keys() & arrays.keys() else arrays | _NO_COLLIDER
 
 
-def read(path: Path, *, unit: str | float | None = None, up: Literal["x", "y", "z"] | None = None, clip: str | int = "", fps: float | None = None) -> Run:
+def read(
+    path: Path,
+    *,
+    unit: str | float | None = None,
+    up: Literal["x", "y", "z"] | None = None,
+    clip: str | int = "",
+    fps: float | None = None,
+) -> Run:
     """A dataset file, a scene file's scene, or any mesh or animation, whose frames are then in `traj`."""
     if up not in (None, "x", "y", "z") or not (fps is None or fps > 0):
         raise _core.Error('up is "x", "y" or "z", and fps is positive')

@@ -63,7 +63,10 @@ class Simulator:
             corners = FLOOR_WIDTH / 2 * np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]])
             meshes.append((corners + cloth.mean(0) * [1, 0, 1] + [0, floor, 0], [[0, 1, 2], [0, 2, 3]]))
         self._targets = np.vstack([np.zeros((0, 3)), *(x for x, _ in meshes)])
-        offset_faces = [as_faces("a collider's faces", triangles, len(x)) + first for (x, triangles), first in zip(meshes, self._ends, strict=False)]
+        offset_faces = [
+            as_faces("a collider's faces", triangles, len(x)) + first
+            for (x, triangles), first in zip(meshes, self._ends, strict=False)
+        ]
         self.collider_faces = np.vstack([np.zeros((0, 3), np.int32), *offset_faces])  # the floor's come last
 
         shape = cloth if rest is None else as_points("rest", rest)
@@ -137,7 +140,11 @@ class Simulator:
         self._targets, self._pin_targets = state.collider_targets.copy(), state.pin_targets.copy()
 
 
-def step_batch(simulators: Sequence[Simulator], collider_vertices: Sequence[Pose] | None = None, pin_positions: Sequence[ArrayLike | None] | None = None) -> list[Points]:
+def step_batch(
+    simulators: Sequence[Simulator],
+    collider_vertices: Sequence[Pose] | None = None,
+    pin_positions: Sequence[ArrayLike | None] | None = None,
+) -> list[Points]:
     """Steps each simulator once, in parallel, and returns each cloth's vertices. A bad argument steps none."""
     unchanged = [None] * len(simulators)
     poses = unchanged if collider_vertices is None else collider_vertices

@@ -61,7 +61,11 @@ def test_a_sheet_rides_on_the_fox():
 
 @needs_assets
 def test_the_franka_hand_lifts_a_shirt():
-    follow("scenes.md", ASSETS / "garments/tshirt1000-tri.obj", *(ASSETS / "robots/franka_panda/meshes/collision").glob("*.obj"))
+    follow(
+        "scenes.md",
+        ASSETS / "garments/tshirt1000-tri.obj",
+        *(ASSETS / "robots/franka_panda/meshes/collision").glob("*.obj"),
+    )
     muslin("simulate", "franka.toml", "-o", "franka.npz")
     heights = clean_run("franka.npz")[:, :, 1]
     assert heights[0].max() < 0.2

@@ -11,7 +11,13 @@ from harness import BIN, ROOT, muslin, report_of
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-SMALL = ["data=data", "steps=6", "round_steps=3", "validation_frames=6", "network={width=24, heads=2, latents=8, layers=1}"]
+SMALL = [
+    "data=data",
+    "steps=6",
+    "round_steps=3",
+    "validation_frames=6",
+    "network={width=24, heads=2, latents=8, layers=1}",
+]
 RECIPES = {
     "paper": [ROOT / "configs/paper.toml", *SMALL, "network.latent_hidden=32", "loss.ccd_from=3", "windows.noise=1e-3"],
     "compact": [ROOT / "configs/compact.toml", *SMALL, "labels={rollouts=3, rollout_frames=6, recorded=2, solved=2}"],
@@ -46,7 +52,12 @@ def test_two_tasks_of_a_slurm_step_do_too():
     muslin("train", *RECIPES["paper"], "batch=2", "out=one")
     Path("scontrol").write_text("#!/bin/sh\necho 127.0.0.1\n")
     Path("scontrol").chmod(0o755)
-    job = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_STEP_NODELIST": "node[1]", "SLURM_JOB_ID": "1", "GLOO_SOCKET_IFNAME": "lo"}
+    job = {
+        "SLURM_STEP_NUM_TASKS": "2",
+        "SLURM_STEP_NODELIST": "node[1]",
+        "SLURM_JOB_ID": "1",
+        "GLOO_SOCKET_IFNAME": "lo",
+    }
     job |= {"MASTER_PORT": str(free_port()), "PATH": f"{Path.cwd()}:{os.environ['PATH']}"}
     command = [BIN / "muslin", "train", *RECIPES["paper"], "out=two"]
     tasks = [subprocess.Popen(command, env=os.environ | job | {"SLURM_PROCID": n, "SLURM_LOCALID": n}) for n in "01"]
@@ -93,7 +104,9 @@ def test_evaluate_scores_by_scenario_and_takes_other_tools_rollouts(refusal):
 
     truth = np.load("data/sims_collision_all_static_1k/sim_00009.npz")["traj"]
     np.savez("shifted.npz", traj=truth + np.array([0.03, 0.04, 0]))
-    assert report_of(Path(), "evaluate", "data", *split, "--rollouts", "shifted.npz")["all"]["error_m"] == pytest.approx(0.05, rel=1e-4)
+    assert report_of(Path(), "evaluate", "data", *split, "--rollouts", "shifted.npz")["all"][
+        "error_m"
+    ] == pytest.approx(0.05, rel=1e-4)
     np.savez("other.npz", traj=truth[:, 1:])
     assert "vertices" in refusal("evaluate", "data", *split, "--rollouts", "other.npz")
     assert "sim_00000" in refusal("evaluate", "data", "--rollouts", "layout")

@@ -26,7 +26,8 @@ void ImportFlags::add_to(CLI::App& command) {
   add_unit(command, "--unit", unit, "Of meshes: m, dm, cm, mm, in, ft, or a length in metres");
   add_up(command, "--up", up, "Their up axis");
   command.add_option("--clip", clip, "Of an animated file: a name, a number from 0, or none; by default, the first");
-  command.add_option("--fps", fps, "Of a folder of OBJ frames or an .npz cache, or at which a clip is sampled")->check(CLI::Range(1e-3, 1e6));
+  command.add_option("--fps", fps, "Of a folder of OBJ frames or an .npz cache, or at which a clip is sampled")
+      ->check(CLI::Range(1e-3, 1e6));
 }
 
 }  // namespace muslin::cli

@@ -15,7 +15,7 @@ namespace {
 using Words = std::vector<std::string_view>;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr size_t kLongestNumber = 300;   // characters; tinyobjloader overflows on more digits than a double's range
+constexpr size_t kLongestNumber = 300;  // characters; tinyobjloader overflows on more digits than a double's range
 
 std::string_view take_line(std::string_view& text) {
   const std::string_view line(text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));

@@ -6,6 +6,7 @@
 NB_MODULE(_core, module) {
   using namespace muslin;
   using namespace muslin::python;
+  nb::set_leak_warnings(false);  // Python need not free what is still in use when it exits
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
   module.attr("VERSION") = MUSLIN_VERSION;
   module.def("run_command", cli::run, WithoutGil());

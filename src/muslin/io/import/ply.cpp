@@ -27,16 +27,20 @@ double decode(std::string_view& bytes, bool big_endian) {
 
 Decode decoder_for(const std::string& type) {
   static const std::map<std::string, Decode> kTypes{
-      {"char", decode<int8_t>},   {"uchar", decode<uint8_t>}, {"short", decode<int16_t>}, {"ushort", decode<uint16_t>},
-      {"int8", decode<int8_t>},   {"uint8", decode<uint8_t>}, {"int16", decode<int16_t>}, {"uint16", decode<uint16_t>},
-      {"int", decode<int32_t>},   {"uint", decode<uint32_t>}, {"float", decode<float>},   {"double", decode<double>},
-      {"int32", decode<int32_t>}, {"uint32", decode<uint32_t>}, {"float32", decode<float>}, {"float64", decode<double>}};
+      {"char", decode<int8_t>},     {"uchar", decode<uint8_t>},   {"short", decode<int16_t>},
+      {"ushort", decode<uint16_t>}, {"int8", decode<int8_t>},     {"uint8", decode<uint8_t>},
+      {"int16", decode<int16_t>},   {"uint16", decode<uint16_t>}, {"int", decode<int32_t>},
+      {"uint", decode<uint32_t>},   {"float", decode<float>},     {"double", decode<double>},
+      {"int32", decode<int32_t>},   {"uint32", decode<uint32_t>}, {"float32", decode<float>},
+      {"float64", decode<double>}};
   if (!kTypes.contains(type)) throw Error("has a property of the unknown type '{}'", type);
   return kTypes.at(type);
 }
 
 struct Property {
-  std::span<const double> list(size_t item) const { return std::span(values).subspan(ends[item], ends[item + 1] - ends[item]); }
+  std::span<const double> list(size_t item) const {
+    return std::span(values).subspan(ends[item], ends[item + 1] - ends[item]);
+  }
 
   std::string name;
   Decode length, value;  // the first is null unless it is a list
@@ -62,10 +66,13 @@ class PlyFile {
   }
 
   // The first of these that the element has, or null.
-  const Property* find(std::string_view element_name, std::initializer_list<std::string_view> names, bool is_list) const {
+  const Property* find(std::string_view element_name, std::initializer_list<std::string_view> names,
+                       bool is_list) const {
     for (const Element& element : elements_) {
       for (const Property& property : element.properties) {
-        if (element.name == element_name && std::ranges::count(names, property.name) > 0 && is_list == (property.length != nullptr)) return &property;
+        if (element.name == element_name && std::ranges::count(names, property.name) > 0 &&
+            is_list == (property.length != nullptr))
+          return &property;
       }
     }
     return nullptr;
@@ -89,9 +96,12 @@ class PlyFile {
         elements_.push_back({word[0], std::strtoull(word[1].c_str(), nullptr, 10), {}});
       }
       if (keyword != "property" || elements_.empty()) continue;
-      elements_.back().properties.push_back(word[0] == "list" ? Property{word[3], decoder_for(word[1]), decoder_for(word[2])} : Property{word[1], nullptr, decoder_for(word[0])});
+      elements_.back().properties.push_back(word[0] == "list"
+                                                ? Property{word[3], decoder_for(word[1]), decoder_for(word[2])}
+                                                : Property{word[1], nullptr, decoder_for(word[0])});
     }
-    if (format_ != "ascii" && format_ != "binary_little_endian" && format_ != "binary_big_endian") throw Error("has the unknown format '{}'", format_);
+    if (format_ != "ascii" && format_ != "binary_little_endian" && format_ != "binary_big_endian")
+      throw Error("has the unknown format '{}'", format_);
   }
 
   double next(Decode binary) {
@@ -101,7 +111,9 @@ class PlyFile {
     left_.remove_prefix(word.size());
     double value = 0;
     if (word.empty()) throw Error("is truncated");
-    if (const auto [end, error] = std::from_chars(word.begin(), word.end(), value); end != word.end() || error != std::errc()) throw Error("holds '{}', which is not a number", word.substr(0, 40));
+    if (const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+        end != word.end() || error != std::errc())
+      throw Error("holds '{}', which is not a number", word.substr(0, 40));
     return value;
   }
 
@@ -118,10 +130,13 @@ class PlyFile {
 };
 
 Mesh mesh_in(const PlyFile& file, UvMap& seamed_uv) {
-  const auto of_vertex = [&](std::initializer_list<std::string_view> names) { return file.find("vertex", names, false); };
+  const auto of_vertex = [&](std::initializer_list<std::string_view> names) {
+    return file.find("vertex", names, false);
+  };
   const Property *x = of_vertex({"x"}), *y = of_vertex({"y"}), *z = of_vertex({"z"});
   const Property *u = of_vertex({"s", "u", "texture_u"}), *v = of_vertex({"t", "v", "texture_v"});
-  const Property *faces = file.find("face", {"vertex_indices", "vertex_index"}, true), *uv = file.find("face", {"texcoord"}, true);
+  const Property *faces = file.find("face", {"vertex_indices", "vertex_index"}, true),
+                 *uv = file.find("face", {"texcoord"}, true);
   if (x == nullptr || y == nullptr || z == nullptr || faces == nullptr) throw Error("has no faces, or no x, y and z");
 
   Mesh mesh;
@@ -133,12 +148,17 @@ Mesh mesh_in(const PlyFile& file, UvMap& seamed_uv) {
     std::vector<int> outline;
     const auto first_uv = static_cast<int>(seamed_uv.points.size());
     for (const double index : faces->list(face)) {
-      if (!(index >= 0 && index < static_cast<double>(mesh.vertices.size()))) throw Error("face {} refers to vertex {}, but there are {}", face, index, mesh.vertices.size());
-      if (uv != nullptr) seamed_uv.points.push_back(2 * outline.size() + 1 < uv->list(face).size() ? Vec2(&uv->list(face)[2 * outline.size()]) : Vec2::Zero());
+      if (!(index >= 0 && index < static_cast<double>(mesh.vertices.size())))
+        throw Error("face {} refers to vertex {}, but there are {}", face, index, mesh.vertices.size());
+      if (uv != nullptr)
+        seamed_uv.points.push_back(
+            2 * outline.size() + 1 < uv->list(face).size() ? Vec2(&uv->list(face)[2 * outline.size()]) : Vec2::Zero());
       outline.push_back(static_cast<int>(index));
     }
     if (outline.size() < 3) continue;
-    const auto uv_at = [&](int corner) { return first_uv + static_cast<int>(std::ranges::find(outline, corner) - outline.begin()); };
+    const auto uv_at = [&](int corner) {
+      return first_uv + static_cast<int>(std::ranges::find(outline, corner) - outline.begin());
+    };
     for (const auto& [a, b, c] : triangulate_polygon(mesh.vertices, outline)) {
       mesh.triangles.push_back({a, b, c});
       if (uv != nullptr) seamed_uv.triangles.push_back({uv_at(a), uv_at(b), uv_at(c)});
