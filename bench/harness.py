@@ -32,7 +32,7 @@ def report_of(folder: Path, *arguments: object) -> Any:
 
 
 def equal_time_relax(score: Callable[..., Any], neural_ms: float, relaxed_ms: float) -> tuple[int, Any]:
-    """The iterations with which relaxing alone takes as long as the neural engine, or a little longer, and its scores."""
+    """The iterations with which relaxing alone takes as long as the neural engine, and its scores."""
     usual, many = 32, 96
     per_iteration = (score("--model", "none", "--relax", many)["step_ms"] - relaxed_ms) / (many - usual)
     equal = usual + math.ceil((neural_ms - relaxed_ms) / per_iteration)

@@ -15,7 +15,14 @@ import scenarios
 import stages
 import training
 
-PARTS = {"stages": stages.run, "ccd": ccd.run, "contact": contact.run, "props": props.run, "materials": materials.run}
+PARTS = {
+    "stages": stages.run,
+    "ccd": ccd.run,
+    "contact": contact.run,
+    "props": props.run,
+    "materials": materials.run,
+    "interfaces": interfaces.run,
+}
 LONG_PARTS = {
     "cantilever": cantilever.run,
     "scenarios": scenarios.run,
@@ -25,6 +32,7 @@ LONG_PARTS = {
     "resolution": accuracy.run_resolution,
     "step": training.run_step,
     "ablations": training.run_ablations,
+    "ccd-loss": training.run_ccd,
 }
 
 

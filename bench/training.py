@@ -81,24 +81,45 @@ def run_step(folder: Path) -> None:
     print_table("A training step at the published size (s)", ["PyTorch", "Muslin", "Ratio"], [row])
 
 
-def ablation_rows(folder: Path) -> Iterator[list[object]]:
+def generate_small(folder: Path) -> None:
     for name, seed, count in (("train", 41, 18), ("test", 42, 6)):
         muslin(
             "generate", "drop", "--seed", seed, "--count", count, "--vertices", 400, "--frames", 60, "-o", folder / name
         )
 
-    def row(name: str, *settings: object) -> list[Any]:
-        out = folder / name
-        seconds = seconds_learning(PAPER, f"data={folder / 'train'}", f"out={out}", *SMALL, *settings)
-        flags = ["--model", out / "model.safetensors", "--no-guard", "--no-restarts"]
-        scores = report_of(folder, "evaluate", folder / "test", *flags)["all"]
-        percents = [f"{100 * scores[key]:.1f}" for key in ("error_m", "collider_collision", "self_collision", "strain")]
-        return [name, *percents, f"{scores['step_ms']:.1f}", f"{seconds:.0f}"]
 
+def train_small(folder: Path, name: str, *settings: object) -> float:
+    return seconds_learning(PAPER, f"data={folder / 'train'}", f"out={folder / name}", *SMALL, *settings)
+
+
+def small_scores(folder: Path, name: str) -> Any:
+    flags = ["--model", folder / name / "model.safetensors", "--no-guard", "--no-restarts"]
+    return report_of(folder, "evaluate", folder / "test", *flags)["all"]
+
+
+def ablation_rows(folder: Path) -> Iterator[list[object]]:
+    generate_small(folder)
     for name, settings in ABLATIONS.items():
-        yield row(name, *settings)
+        seconds, scores = train_small(folder, name, *settings), small_scores(folder, name)
+        percents = [f"{100 * scores[key]:.1f}" for key in ("error_m", "collider_collision", "self_collision", "strain")]
+        yield [name, *percents, f"{scores['step_ms']:.1f}", f"{seconds:.0f}"]
 
 
 def run_ablations(folder: Path) -> None:
     header = ["Network", "Error (cm)", "Collider (%)", "Self (%)", "Strain (%)", "ms a step", "Training (s)"]
     print_table("Ablations", header, ablation_rows(folder))
+
+
+def run_ccd(folder: Path) -> None:
+    """Fine-tunes one model with and without the loss, on the same draws."""
+    generate_small(folder)
+    train_small(folder, "base", "loss.ccd_weight=0")
+
+    def self_collision(seed: int, weight: int) -> str:
+        start = [f"start_from={folder / 'base/model.safetensors'}", f"seed={seed}", "steps=400"]
+        stage = ["learning_rate=3e-4", "windows.rollout_ramp=0", f"loss={{ccd_from=0, ccd_weight={weight}}}"]
+        train_small(folder, f"{seed}-{weight}", *start, *stage)
+        return f"{100 * small_scores(folder, f'{seed}-{weight}')['self_collision']:.2f}"
+
+    rows = ([seed, self_collision(seed, 0), self_collision(seed, 100)] for seed in range(3))
+    print_table("Self-collisions before the guard (%)", ["Seed", "Fine-tuned without CCD", "With"], rows)

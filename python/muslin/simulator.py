@@ -1,10 +1,10 @@
 """Cloth that is stepped one pose at a time."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from muslin import _core
 from muslin._arrays import Points, as_faces, as_points
@@ -72,7 +72,7 @@ class Simulator:
         shape = cloth if rest is None else as_points("rest", rest)
         if not isinstance(material, str):
             material = ",".join(f"{name}={value}" for name, value in material.items())
-        scene = {
+        scene: dict[str, NDArray[Any]] = {
             "initial": np.hstack([shape, np.zeros_like(shape)]),
             "traj": cloth[None],
             "triangles": as_faces("faces", faces, len(cloth)),

@@ -28,7 +28,8 @@ def run():
     Path("cloth.obj").write_text("\n".join(text))
     write_obj(Path("plate.obj"), *sheet(2, 0.3))
     Path("scene.toml").write_text(
-        f'frames = {FRAMES}\ncloth.file = "cloth.obj"\n[[collider]]\nfile = "plate.obj"\nkeyframes = {{time = 1, translate = [0, 0.5, 0]}}'
+        f'frames = {FRAMES}\ncloth.file = "cloth.obj"\n[[collider]]\nfile = "plate.obj"\n'
+        "keyframes = {time = 1, translate = [0, 0.5, 0]}"
     )
     muslin("simulate", "scene.toml", "-o", "run.npz")
     uv = np.vstack([x[:, [0, 2]], x[:, [0, 2]] + [2, 0]])
