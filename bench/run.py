@@ -9,6 +9,7 @@ import cantilever
 import ccd
 import contact
 import dress
+import interfaces
 import materials
 import props
 import scenarios

@@ -9,6 +9,7 @@ from harness import muslin, sheet, write_obj
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from pxr import Usd, UsdGeom
+from scipy.spatial import KDTree
 
 from muslin import read
 
@@ -85,12 +86,19 @@ numpy.save("pc2.npy", list(frames(cloth, True)))
 """
 
 
-@pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
+needs_blender = pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
+
+
+def in_blender(program):
+    command = [shutil.which("blender"), "--background", "--python-exit-code", "1", "--python-expr", program]
+    subprocess.run(command, check=True, env={"PATH": "/usr/bin", "HOME": Path.cwd(), "PWD": Path.cwd()})
+
+
+@needs_blender
 def test_blender_plays_our_glb_and_pc2(run):
     for name in ("run.glb", "run.pc2"):
         muslin("convert", "run.npz", name)
-    command = [shutil.which("blender"), "--background", "--python-exit-code", "1", "--python-expr", IN_BLENDER]
-    subprocess.run(command, check=True, env={"PATH": "/usr/bin", "HOME": Path.cwd(), "PWD": Path.cwd()})
+    in_blender(IN_BLENDER)
     z_up = run["traj"][..., [0, 2, 1]] * [1, -1, 1]
     np.testing.assert_allclose(np.load("glb.npy")[:, :64], z_up, atol=1e-5)
     np.testing.assert_allclose(np.load("pc2.npy"), z_up, atol=1e-5)
@@ -142,3 +150,46 @@ def test_the_viewer_works_offline_and_a_name_stays_text(run):
             assert (pictures[-1] != pictures[-2]).any(2).mean() > 0.003, len(pictures)
         assert page.inner_text("#frame") == "12 / 12"
         assert len(events) == 1
+
+
+FROM_BLENDER = """
+import bpy, numpy
+numpy.bool = bool
+numpy.float = float
+bpy.ops.wm.read_factory_settings(use_empty=True)
+scene = bpy.context.scene
+scene.render.fps, scene.frame_start, scene.frame_end = 60, 0, 12
+bpy.ops.object.armature_add(location=(0, 1, 0))
+armature = bpy.context.object
+bpy.ops.mesh.primitive_cube_add(size=0.5, location=(1, 0, 2), rotation=(0.3, 0, 0))
+body = bpy.context.object
+body.parent = armature
+body.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+body.modifiers.new("skin", "ARMATURE").object = armature
+keys = [body.shape_key_add(name=name) for name in ("Basis", "first", "second")]
+keys[1].data[0].co.x -= 0.5
+keys[2].data[7].co.z += 0.5
+bone = armature.pose.bones[0]
+for frame in range(13):
+    keys[1].value, keys[2].value, bone.location.x = frame / 12, 1 - frame / 12, frame / 10
+    for key in keys[1:]:
+        key.keyframe_insert("value", frame=frame)
+    bone.keyframe_insert("location", frame=frame)
+poses = []
+for frame in range(13):
+    scene.frame_set(frame)
+    shown = body.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    poses.append([tuple(shown.matrix_world @ v.co) for v in shown.data.vertices])
+numpy.save("poses.npy", poses)
+bpy.ops.export_scene.fbx(filepath="body.fbx", bake_anim_use_nla_strips=False, bake_anim_use_all_actions=False)
+bpy.ops.export_scene.gltf(filepath="body.glb", export_nla_strips=False)
+"""
+
+
+@needs_blender
+def test_we_play_blenders_skinned_and_morphed_fbx_and_glb():
+    in_blender(FROM_BLENDER)
+    y_up = np.load("poses.npy")[..., [0, 2, 1]] * [1, 1, -1]
+    for name in ("body.fbx", "body.glb"):
+        for expected, pose in zip(y_up, read(name)["traj"], strict=True):
+            assert KDTree(expected).query(pose)[0].max() < 1e-4, name

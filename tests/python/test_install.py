@@ -23,7 +23,6 @@ def test_an_outside_cmake_project_links_the_installed_library_and_steps():
 @pytest.mark.soak
 def test_pip_installs_the_module_and_the_command_from_git_and_from_a_wheel():
     url = f"git+{ROOT.as_uri()}@{run('git', '-C', ROOT, 'rev-parse', 'HEAD').strip()}"
-    # pip keeps the wheel that it builds from a commit, so the second install needs no second build.
     run(sys.executable, "-m", "venv", "git")
     run("git/bin/pip", "install", url)
     run("git/bin/pip", "wheel", "--no-deps", url)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import cantilever
 import dress
+import materials
 import numpy as np
 import pytest
 from harness import crossed_frames, mean_strain, muslin, report_of, sheet, write_obj
@@ -78,3 +79,16 @@ def test_a_real_dress_is_freed_and_worn():
     assert report["untangled"]["farthest_move_m"] < 0.005
     assert crossed_frames(Path("out.npz")) == []
     assert abs(dress.slip(Path("out.npz"))) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("measure", "limp", "firm"),
+    [
+        (materials.overhang_drop, "bending_modulus=5e3", "bending_modulus=2e6"),
+        (materials.slide, "friction=0.2", "friction=0.55"),
+    ],
+)
+def test_a_change_of_material_does_what_it_does_in_ipc(measure, limp, firm):
+    ipc, neural = (measure(Path(), engine, limp) - measure(Path(), engine, firm) for engine in materials.ENGINES)
+    assert ipc > 0.003
+    assert neural == pytest.approx(ipc, rel=0.3)
