@@ -42,7 +42,7 @@ def test_the_built_in_drop_is_clean():
 def test_the_shipped_model_beats_relaxing_on_a_prop_that_it_never_saw():
     cloth = write_obj(Path("sheet.obj"), *sheet(props.SHEET_SIDE, props.SHEET_SIZE))
     scene = ["--cloth", cloth, "--collider", props.stand_prop("mug", Path()), "--drop", "--floor", 0]
-    muslin("simulate", *scene, "--engine", "ipc", "--frames", 91, "-o", "truth.npz")
+    muslin("simulate", *scene, "--engine", "ipc", "-o", "truth.npz")
     neural, relaxed = (report_of(Path(), "evaluate", "truth.npz", *flags)["all"] for flags in ([], ["--model", "none"]))
     assert (neural["crossings"], relaxed["crossings"]) == (0, 0)
     assert neural["error_m"] < 0.089

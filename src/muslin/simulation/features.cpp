@@ -113,6 +113,9 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   for (int v = 0; v < cloth_.size(); ++v) relaxed_[v] = to_point4(relaxed[v] - flight.centre(v));
   const Points normals = vertex_normals(relaxed.first(cloth_.size()), cloth_.rest.triangles);
   const std::vector<RelaxTrace> traces = relaxer.traces(patches_.of_vertex, patches_.size());
+  drift_ = 0;
+  for (int patch = 0; patch < patches_.size(); ++patch)
+    drift_ += (traces[patch].late + traces[patch].earlier).norm() / (unit_ * fabrics_[patch].mass * patches_.size());
   const double dt = world_.dt, span = span_of(cloth_);
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
   const bool first_step = std::ssize(state.memory) != 2L * patches_.size();

@@ -35,6 +35,9 @@ class Features {
                int iterations);
   const std::vector<float>& values() const { return values_; }  // [patches, kCount]
 
+  // Units: how far the patches moved, on average, in the last half of the iterations.
+  double drift() const { return drift_; }
+
   // How far each patch's centre of mass is moved, in units.
   std::vector<Point4> moves(std::span<const Vec3> from, std::span<const Vec3> to) const;
 
@@ -69,6 +72,7 @@ class Features {
   std::vector<float> rest_lengths_;  // in the order of the cloth's adjacency
   std::vector<Point4> relaxed_;      // from its part's centre
   std::vector<float> values_;
+  double drift_ = 0;
 };
 
 }  // namespace muslin

@@ -5,7 +5,8 @@
 namespace muslin {
 namespace {
 
-constexpr int kIterationsPerLateOne = 5;   // the rest come before the network
+constexpr int kIterationsPerLateOne = 5;  // the rest come before the network
+constexpr double kCorrectionPerDrift = 10;
 constexpr double kLongestCorrection = 20;  // units; a network far from its training must not fling the cloth
 
 }  // namespace
@@ -39,6 +40,12 @@ void NeuralStepper::correct(Points& x) {
     const double scale = features_->unit() * std::min(1.0, kLongestCorrection / correction.norm());
     by_patch.push_back(correction.allFinite() ? Vec3(scale * correction) : Vec3::Zero());
   }
+  // Where relaxing has converged it has the solver's answer already, and the network would only add its own error.
+  double mean_length = 0;
+  for (const Vec3& correction : by_patch) mean_length += correction.norm() / static_cast<double>(by_patch.size());
+  const double longest = kCorrectionPerDrift * features_->drift() * features_->unit();
+  for (Vec3& correction : by_patch) correction *= mean_length > longest ? longest / mean_length : 1;
+
   Points moves(setup_.cloth.size(), Vec3::Zero());
   for (size_t v = 0; v < moves.size(); ++v) {
     const auto& [patches, weights] = features_->patches().blends[v];

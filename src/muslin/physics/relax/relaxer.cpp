@@ -7,6 +7,7 @@
 #include "muslin/mesh/parallel.hpp"
 #include "muslin/physics/barrier.hpp"
 #include "muslin/physics/drive.hpp"
+#include "muslin/physics/relax/yielding_barrier.hpp"
 
 namespace muslin {
 namespace {
@@ -195,18 +196,20 @@ float Relaxer::iterate(int region, float momentum, bool with_folds) {
 }
 
 // Moves the last points as it does the present ones. All of a team's threads call it.
-void Relaxer::bend_without_momentum() {
+void Relaxer::bend_without_momentum(YieldingBarrier& barrier) {
   const auto add_points = [&](int region, float share) {
     for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot)
       last_points_[slot] += share * points_[slot];
   };
-#pragma omp for schedule(static)
+#pragma omp for schedule(static) nowait
   for (int region = 0; region < regions_.count(); ++region) {
     add_points(region, -1);
     elasticity_[region].project_folds(points_, 0);
   }
-#pragma omp single
+  barrier.wait();
+#pragma omp master
   elasticity_.back().project_folds(points_, 0);
+  barrier.wait();
 #pragma omp for schedule(static) nowait
   for (int region = 0; region < regions_.count(); ++region) add_points(region, 1);
 }
@@ -222,13 +225,15 @@ void Relaxer::relax(Points& x, int iterations) {
   const bool stiff = fold_passes_ > kStiffShare * iterations;
   const auto most_momentum = static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_)));
   const int fold_period = std::max(1, static_cast<int>(iterations / fold_passes_));
+  YieldingBarrier barrier;
 #pragma omp parallel if (regions_.count() > 1)
   for (int left = iterations; left > 0; --left) {
-    if (!stiff && (iterations - left) % fold_period == 0) bend_without_momentum();
+    if (!stiff && (iterations - left) % fold_period == 0) bend_without_momentum(barrier);
     // Nesterov's momentum carries tension across the cloth far faster than plain passes do.
     const float momentum = left == 1 ? 0 : std::min(most_momentum, run_up / (run_up + kRunUp));
-#pragma omp for schedule(static)
+#pragma omp for schedule(static) nowait
     for (int region = 0; region < regions_.count(); ++region) unmet[region] = iterate(region, momentum, stiff);
+    barrier.wait();
 #pragma omp master
     {
       const float total = std::accumulate(unmet.begin(), unmet.end(), iterate(regions_.seam(), momentum, stiff));
@@ -239,7 +244,7 @@ void Relaxer::relax(Points& x, int iterations) {
       if (left == iterations / 2 + 1) halfway_points_ = points_;
       if (left == iterations / 6 + 1) late_points_ = points_;
     }
-#pragma omp barrier
+    barrier.wait();
   }
   store(x);
 }

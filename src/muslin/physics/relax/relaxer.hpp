@@ -7,6 +7,8 @@
 
 namespace muslin {
 
+class YieldingBarrier;
+
 // What relaxing has done to a group of vertices so far in a step. Each is a sum over them, weighted by mass.
 struct RelaxTrace {
   // m, over the latest call's last iteration, its last sixth, and the third before that: where more would lead.
@@ -60,7 +62,7 @@ class Relaxer {
   void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
   void add_hits(std::span<const Vec3> x);
   float iterate(int region, float momentum, bool with_folds);
-  void bend_without_momentum();
+  void bend_without_momentum(YieldingBarrier& barrier);
   void load(std::span<const Vec3> x);
   void store(Points& x) const;
 
