@@ -11,7 +11,7 @@ from harness import print_table, report_of, sheet
 
 import muslin
 
-FRAMES, REPEATS = 120, 5
+FRAMES, REPEATS = 120, 7
 FORMATS = ["npz", "usda", "glb", "pc2", "obj", "html", "gif"]
 
 

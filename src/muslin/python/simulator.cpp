@@ -31,6 +31,7 @@ class Session {
   Points by_vertex(Points State::*field) {
     return locked([&](const Simulator& simulator) {
       Points values;
+      values.reserve(sources_.size());
       for (const int source : sources_) values.push_back((simulator.state().*field)[source]);
       return values;
     });
