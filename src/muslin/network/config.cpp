@@ -46,12 +46,12 @@ NetworkConfig NetworkConfig::compact() {
   return {.head = Head::correction,
           .width = 48,
           .heads = 4,
-          .latents = 64,
-          .layers = 3,
+          .latents = 32,
+          .layers = 2,
           .latent_hidden = 128,
           .encoder_ff_multiple = 2,
           .decoder_ff_multiple = 1,
-          .patches = 512,
+          .patches = 256,
           .feature_count = 72,
           .vector_count = 18};
 }

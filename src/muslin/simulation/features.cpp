@@ -11,6 +11,7 @@ namespace {
 
 constexpr const char* kVersionNote = "features";
 constexpr size_t kPatchesPerRun = 64;
+constexpr float kHalfOctaveOfEffort = 0.3725F;  // so its scale goes on evenly below -1
 
 // Unchanged when short and like its square root when long, since an impact is a hundred times stronger than a drape.
 Point4 tamed(const Point4& vector) { return vector / std::sqrt(1 + 0.5F * vector.norm()); }
@@ -119,7 +120,7 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   const double dt = world_.dt, span = span_of(cloth_);
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
   const bool first_step = std::ssize(state.memory) != 2L * patches_.size();
-  const float effort = level(iterations / span, 14, 90);
+  const float effort = level(iterations / span, 14, 90) + (level(iterations / span, 7, 14) - 1) * kHalfOctaveOfEffort;
 
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
     const auto patch = static_cast<int>(index);

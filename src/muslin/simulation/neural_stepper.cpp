@@ -5,14 +5,14 @@
 namespace muslin {
 namespace {
 
-constexpr int kIterationsPerLateOne = 5;  // the rest come before the network
+constexpr int kIterationsPerLateOne = 16;  // the rest come before the network, while momentum makes them worth more
 constexpr double kCorrectionPerDrift = 10;
 constexpr double kLongestCorrection = 20;  // units; a network far from its training must not fling the cloth
 
 }  // namespace
 
 int default_relax(const Cloth& cloth) {
-  return static_cast<int>(std::lround(Options::kDefaultRelax * std::max(1.0, span_of(cloth))));
+  return static_cast<int>(std::lround(Options::kDefaultRelax * std::pow(std::max(1.0, span_of(cloth)), 0.125)));
 }
 
 NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
@@ -63,7 +63,7 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
   relaxer_.begin(state, x);
   report.stage_ms["contacts"] = watch.lap();
 
-  const int late_iterations = corrector_ ? iterations_ / kIterationsPerLateOne : 0;
+  const int late_iterations = corrector_ ? (iterations_ + kIterationsPerLateOne / 2) / kIterationsPerLateOne : 0;
   relaxer_.relax(x, iterations_ - late_iterations);
   report.stage_ms["relax"] = watch.lap();
 

@@ -11,8 +11,9 @@ namespace {
 
 constexpr double kShareFromTheStart = 0.15;
 constexpr double kSharePinned = 0.25;  // of the scenes with no recorded frames
-constexpr double kShareAtUsualEffort = 0.7;
-constexpr double kLeastEffort = 0.5, kMostEffort = 3;  // of the default iterations, so that a model serves any of them
+constexpr double kShareAtUsualEffort = 0.6;
+// Of the default iterations, so that a model serves any of them. Few on a coarse cloth stand for the usual on a fine one.
+constexpr double kLeastEffort = 0.25, kMostEffort = 2.5;
 constexpr int kLabelIterations = 2;                    // later ones settle wrinkles, which are finer than a patch
 constexpr double kRuinedStrain = 0.15;                 // states beyond this teach nothing, and take the solver long
 
