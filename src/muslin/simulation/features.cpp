@@ -10,7 +10,9 @@ namespace muslin {
 namespace {
 
 constexpr const char* kVersionNote = "features";
-constexpr size_t kPatchesPerRun = 64;
+constexpr size_t kPatchesPerRun = 32;
+constexpr float kShortestEdgeShare =
+    0.2F;  // of the longest at a vertex; the strain of a sliver's end would drown the rest
 constexpr float kHalfOctaveOfEffort = 0.3725F;  // so its scale goes on evenly below -1
 
 // Unchanged when short and like its square root when long, since an impact is a hundred times stronger than a drape.
@@ -53,8 +55,12 @@ Features::Features(const Cloth& cloth, const World& world, int patches)
       relaxed_(cloth.size()),
       values_(static_cast<size_t>(patches_.size()) * kCount) {
   for (int v = 0; v < cloth.size(); ++v) {
-    for (const int other : cloth.adjacency.of(v))
-      rest_lengths_.push_back(static_cast<float>((cloth.rest.vertices[other] - cloth.rest.vertices[v]).norm()));
+    float longest = 0;
+    for (const int other : cloth.adjacency.of(v)) {
+      const auto length = static_cast<float>((cloth.rest.vertices[other] - cloth.rest.vertices[v]).norm());
+      longest = std::max(longest, rest_lengths_.emplace_back(length));
+    }
+    least_lengths_.push_back(kShortestEdgeShare * longest);
   }
   std::vector<size_t> face_counts(cloth.size(), 0);
   for (const Triangle& triangle : cloth.rest.triangles) {
@@ -99,7 +105,7 @@ Features::Shape Features::shape_of(int patch, std::span<const Vec3> normals) con
     float strains = 0;
     for (size_t i = 0; i < neighbours.size(); ++i) {
       const Point4 edge = relaxed_[neighbours[i]] - relaxed_[v];
-      const float strain = edge.norm() / rest_length[i] - 1;
+      const float strain = (edge.norm() - rest_length[i]) / std::max(rest_length[i], least_lengths_[v]);
       shape.pull += strain * edge;
       strains += strain;
     }

@@ -69,8 +69,9 @@ class Features {
   double unit_;
   Patches patches_;
   std::vector<Fabric> fabrics_;
-  std::vector<float> rest_lengths_;  // in the order of the cloth's adjacency
-  std::vector<Point4> relaxed_;      // from its part's centre
+  std::vector<float> rest_lengths_;   // in the order of the cloth's adjacency
+  std::vector<float> least_lengths_;  // by vertex: what its edges count as, at the least
+  std::vector<Point4> relaxed_;       // from its part's centre
   std::vector<float> values_;
   double drift_ = 0;
 };

@@ -8,10 +8,49 @@ namespace muslin {
 namespace {
 
 constexpr double kLeastAnswer = 0.15;     // of the greatest; a right isosceles triangle has 0.19
+constexpr double kSliverAnswer = 0.01;    // likewise; a face a tenth as high as it is long
 constexpr double kMostCompliance = 1e18;  // stands for no stiffness at all
 
 float compliance(double stiffness, double dt) {
   return static_cast<float>(std::min(kMostCompliance, 1 / (stiffness * dt * dt)));
+}
+
+// A face, or one side of a sliver as a lone warp thread.
+struct Threads : Membrane {
+  bool is_side = false;
+};
+
+// A slip of a hair across a sliver turns its threads right round, and it would tear. Its sides hold at any strain.
+std::vector<Threads> threads_of(const Cloth& cloth) {
+  std::vector<Threads> all;
+  for (const Membrane& face : cloth.faces) {
+    Eigen::Matrix2d shape = Eigen::Matrix2d::Zero();
+    for (const Vec2& slope : face.along) shape += slope * slope.transpose();
+    if (shape.determinant() > kSliverAnswer * shape.trace() * shape.trace()) {
+      all.push_back({face});
+      continue;
+    }
+    for (int from = 0; from < 3; ++from) {
+      const int to = (from + 1) % 3;
+      const double length = (cloth.rest.vertices[face.vertices[to]] - cloth.rest.vertices[face.vertices[from]]).norm();
+      Threads& side = all.emplace_back(Threads{face, true});
+      side.along.fill(Vec2::Zero());
+      side.along[from].x() = -(side.along[to].x() = 1 / length);
+    }
+  }
+  return all;
+}
+
+// From the unmet strains to their multipliers. It is taken at rest, since cloth strains little.
+Mat3 gain_of(const Threads& face, std::span<const double> inverse_masses, double stretch, double shear) {
+  Eigen::Matrix2d w = Eigen::Matrix2d::Zero();
+  for (int i = 0; i < 3; ++i) w += inverse_masses[face.vertices[i]] * face.along[i] * face.along[i].transpose();
+  if (face.is_side) return Vec3(1 / (w(0, 0) + stretch), 0, 0).asDiagonal();
+  const Mat3 answer{
+      {w(0, 0) + stretch, 0, w(0, 1)}, {0, w(1, 1) + stretch, w(0, 1)}, {w(0, 1), w(0, 1), w.trace() + shear}};
+  // A thin face hardly answers along its length, and a gain to match would turn any error across it into a long move.
+  const double damping = w.trace() > 0 ? std::max(0.0, kLeastAnswer * w.trace() - w.determinant() / w.trace()) : 0;
+  return (answer + damping * Mat3::Identity()).inverse();
 }
 
 // Calls fill(batch, place, term) for each term. Terms are coloured so that a colour shares no vertex, and neighbouring
@@ -68,17 +107,12 @@ double fold_passes_needed(const Cloth& cloth, double dt) {
 
 std::vector<Elasticity> Elasticity::of(const Cloth& cloth, const Regions& regions, double dt) {
   std::vector<Elasticity> parts(regions.count() + 1);
-  deal(cloth.faces, regions, parts, &Elasticity::faces, [&](FaceBatch& batch, size_t place, const Membrane& face) {
+  deal(threads_of(cloth), regions, parts, &Elasticity::faces, [&](FaceBatch& batch, size_t place, const Threads& face) {
     const double stretch = batch.stretch_compliance[place] = compliance(2 * face.stretch, dt);
     const double shear = batch.shear_compliance[place] = compliance(2 * face.shear, dt);
-    // How the three strains answer their multipliers, taken at rest, since cloth strains little.
-    Eigen::Matrix2d w = Eigen::Matrix2d::Zero();
-    for (int i = 0; i < 3; ++i) w += cloth.inverse_masses[face.vertices[i]] * face.along[i] * face.along[i].transpose();
-    const Mat3 answer{
-        {w(0, 0) + stretch, 0, w(0, 1)}, {0, w(1, 1) + stretch, w(0, 1)}, {w(0, 1), w(0, 1), w.trace() + shear}};
-    // A sliver hardly answers along its length, and a gain to match would turn any error across it into a long move.
-    const double damping = w.trace() > 0 ? std::max(0.0, kLeastAnswer * w.trace() - w.determinant() / w.trace()) : 0;
-    const Mat3 gain = (answer + damping * Mat3::Identity()).inverse();
+    // Asking for no more than a doubling at a time bounds every move, however wrong a face's gain has become.
+    batch.most_unmet[place] = face.is_side ? std::numeric_limits<float>::max() : 1;
+    const Mat3 gain = gain_of(face, cloth.inverse_masses, stretch, shear);
     for (int row = 0, entry = 0; row < 3; ++row) {
       for (int column = row; column < 3; ++column) batch.gain[entry++][place] = static_cast<float>(gain(row, column));
     }

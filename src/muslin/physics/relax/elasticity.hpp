@@ -16,6 +16,7 @@ struct alignas(64) FaceBatch {
   float along[2][2][kBatchSize];  // Membrane::along of the last two corners
   float gain[6][kBatchSize];      // from unmet warp, weft and skew to their multipliers: a symmetric matrix, by rows
   float stretch_compliance[kBatchSize], shear_compliance[kBatchSize];
+  float most_unmet[kBatchSize];  // the strain that one pass may take out
   float multipliers[3][kBatchSize], last_multipliers[3][kBatchSize];
 };
 

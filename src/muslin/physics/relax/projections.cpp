@@ -99,13 +99,12 @@ struct Thread {
   Floats unmet;  // its strain, less the strain at which the stiffening thread would pull as hard as it does
 };
 
-HWY_INLINE Thread thread_of(const Vectors& f, Floats linear_strain) {
+HWY_INLINE Thread thread_of(const Vectors& f, Floats linear_strain, Floats most_unmet) {
   const Floats squared = dot(f, f), per_length = inverse_root(squared);
   const Floats strain = (squared - splat(1)) * inverse(hn::MulAdd(squared, per_length, splat(1)));
   const Floats stiffening = hn::MulAdd(hn::ZeroIfNegative(linear_strain), splat(6 * kStiffening), splat(1));
   const Floats softness = inverse(hn::MulAdd(stiffening * splat(0.5F), inverse_root(stiffening), splat(0.5F)));
-  // Asking for no more than a doubling at a time bounds every move, however wrong the rest shape's gain has become.
-  return {f * per_length, hn::Min(hn::NegMulAdd(linear_strain, softness, strain), splat(1))};
+  return {f * per_length, hn::Min(hn::NegMulAdd(linear_strain, softness, strain), most_unmet)};
 }
 
 template <bool kCarries>
@@ -122,8 +121,10 @@ HWY_INLINE Floats project_face(FaceBatch& batch, size_t lane, float* points, flo
   const Floats c_warp = at(batch.along[1][0]), c_weft = at(batch.along[1][1]);
 
   const Floats held[3] = {multiplier(0), multiplier(1), multiplier(2)};
-  const Thread warp = thread_of(mixed(ab, b_warp, ac, c_warp), held[0] * at(batch.stretch_compliance));
-  const Thread weft = thread_of(mixed(ab, b_weft, ac, c_weft), held[1] * at(batch.stretch_compliance));
+  const Thread warp =
+      thread_of(mixed(ab, b_warp, ac, c_warp), held[0] * at(batch.stretch_compliance), at(batch.most_unmet));
+  const Thread weft =
+      thread_of(mixed(ab, b_weft, ac, c_weft), held[1] * at(batch.stretch_compliance), at(batch.most_unmet));
   const Floats skew = hn::NegMulAdd(held[2], at(batch.shear_compliance), dot(warp.direction, weft.direction));
   const auto gained = [&](int i, int of_warp, int of_weft, int of_skew) HWY_ATTR {
     const Floats more = dot({at(batch.gain[of_warp]), at(batch.gain[of_weft]), at(batch.gain[of_skew])},
