@@ -62,7 +62,7 @@ Trajectory moving_run() {
   run.pieces.back() = 1;
   run.pins = {2};
   run.attached = {0, 1};
-  run.pin_target = {{Eigen::Vector3f(1, 2, 3)}};
+  run.pin_target = {Frame(1, {1, 2, 3})};
   return run;
 }
 
@@ -95,7 +95,7 @@ TEST_F(Dataset, ReadsBackAllThatItWrote) {
   EXPECT_EQ(back.rest.uv, run.rest.uv);
   EXPECT_EQ(back.cloth, run.cloth);
   EXPECT_EQ(back.first_displacement, run.first_displacement);
-  EXPECT_THAT(back.collider, ElementsAre(run.collider[0], run.collider[1], run.collider[1]));
+  EXPECT_EQ(back.collider, Track({run.collider[0], run.collider[1], run.collider[1]}));
   EXPECT_EQ(back.collider_target, run.collider_target);
   EXPECT_EQ(back.collider_triangles, run.collider_triangles);
   EXPECT_EQ(back.dt, run.dt);
@@ -110,7 +110,7 @@ TEST_F(Dataset, ReadsBackAllThatItWrote) {
 TEST_F(Dataset, NeedsOnlyFiveArraysAndNeverReadsTheCorners) {
   const Trajectory run = read_with({{"collision", filled({1}, NAN)}});
   EXPECT_EQ(run.cloth.size(), 3);
-  EXPECT_THAT(run.collider, ElementsAre(Frame(3, {2, 2, 2})));
+  EXPECT_EQ(run.collider, Track{Frame(3, {2, 2, 2})});
   EXPECT_TRUE(run.rest.uv.empty());
   EXPECT_TRUE(run.first_displacement.empty());
   EXPECT_EQ(run.dt, 1.0 / 60);
@@ -126,7 +126,7 @@ TEST_F(Dataset, ColliderMayOutlastTheCloth) {
 TEST_F(Dataset, ColliderMayBeEmpty) {
   write_trajectory(path_, read_with({{"collision_vertices", {{0}, {}}}, {"collision_triangles", {{0}, {}}}}));
   EXPECT_THAT(NpzReader(path_).shape("collision_vertices"), ElementsAre(3, 0, 3));
-  EXPECT_THAT(read_trajectory(path_).collider, ElementsAre(Frame()));
+  EXPECT_EQ(read_trajectory(path_).collider, Track{Frame()});
 }
 
 TEST_F(Dataset, NamesTheArrayAndTheCause) {

@@ -47,7 +47,7 @@ TEST(Npz, NamesTheArrayAndTheCause) {
       {"absent", "is missing"},     {"scalar", "-0.25, not a whole number"},
       {"wide", "1099511627776"},    {"text", "plain numbers"},
       {"complex", "plain numbers"}, {"hollow", "12000 bytes, but holds 0"},
-      {"huge", "limit of 16 GiB"},  {"foreign", "not in NumPy's format"}};
+      {"huge", "limit of 64 GiB"},  {"foreign", "not in NumPy's format"}};
   for (const auto& bad : cases) {
     EXPECT_THAT([&] { archive.read<int32_t>(bad.first); }, FailsWith("arrays.npz: array '" + bad.first, bad.second));
   }

@@ -82,7 +82,7 @@ TEST(StagedOutput, AFullDiskLeavesEveryWritersEarlierOutput) {
   Trajectory run;
   run.rest = grid(20, 20, 1, 1);
   run.cloth = {to_frame(run.rest.vertices)};
-  run.collider = {{}};
+  run.collider = {Frame()};
   const TensorFile weights{{{"w", {{1000}, std::vector<float>(1000)}}}, {}};
   const std::vector<Frame> small_then_large{Frame(3, {0, 0, 0}), run.cloth[0]};
 

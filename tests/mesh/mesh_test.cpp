@@ -70,10 +70,10 @@ TEST(Topology, AdjacencyListsNeighboursInOrder) {
 
 TEST(Trajectory, LastColliderPoseHoldsAndDisplacementsLookBack) {
   Trajectory run;
-  run.cloth = {{{0, 1, 0}}, {{0, 0.75, 0}}};
-  run.collider = {{{1, 0, 0}}, {{2, 0, 0}}};
+  run.cloth = {Frame(1, {0, 1, 0}), Frame(1, {0, 0.75, 0})};
+  run.collider = {Frame(1, {1, 0, 0}), Frame(1, {2, 0, 0})};
   EXPECT_EQ(run.commanded_collider_at(9)[0].x(), 2);
-  run.collider_target = {{{3, 0, 0}}};
+  run.collider_target = {Frame(1, {3, 0, 0})};
   EXPECT_EQ(run.commanded_collider_at(9)[0].x(), 3);
   EXPECT_EQ(run.displacement_at(0)[0], Vec3(0, 0, 0));
   EXPECT_EQ(run.displacement_at(1)[0], Vec3(0, -0.25, 0));

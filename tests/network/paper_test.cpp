@@ -39,7 +39,7 @@ class PaperHead : public testing::Test {
       for (const Frame& frame : predictor.predict(inputs)) run.cloth.push_back(frame);
     }
     std::vector<Tensor> frames;
-    for (const Frame& frame : run.cloth) frames.push_back(to_tensor(frame));
+    for (size_t frame = 0; frame < run.cloth.size(); ++frame) frames.push_back(to_tensor(run.cloth[frame]));
     return at::stack(frames);
   }
 

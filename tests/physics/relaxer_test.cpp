@@ -67,5 +67,12 @@ TEST(Relaxer, PullsWildlyStretchedSliversBack) {
   }
 }
 
+TEST(Relaxer, CutsShortAMoveThatPairsEverythingWithEverything) {
+  Relaxed scene({grid(50, 50, 1, 1), Material()});
+  Random random(1);
+  const Points scattered = shaken(scene.state.x, 5, random);
+  EXPECT_LT(farthest_apart(scene.step(scattered, 0), scene.state.x), 0.5);
+}
+
 }  // namespace
 }  // namespace muslin

@@ -17,7 +17,8 @@ namespace {
 Trajectory sheet_over_floor(int frames, double floor_width) {
   Trajectory run;
   run.rest = grid(4, 4, 1, 1);
-  run.cloth.assign(frames, to_frame(run.rest.vertices));
+  run.cloth = {to_frame(run.rest.vertices)};
+  run.cloth.resize(frames);
   const Mesh floor = floor_mesh({0, -0.3, 0}, floor_width);
   run.collider = {to_frame(floor.vertices)};
   run.collider_triangles = floor.triangles;
@@ -103,10 +104,12 @@ TEST(Renderer, TheClothsSidesDifferInColour) {
 
 TEST(Renderer, DrawsWhatIsLeftOfADivergedClothWithNoCollider) {
   Trajectory run = sheet_over_floor(1, 8);
-  run.collider = {{}};
+  run.collider = {Frame()};
   run.collider_triangles.clear();
-  run.cloth[0][0].x() = NAN;
-  run.cloth[0][15].y() = INFINITY;
+  Frame broken = run.cloth.front();
+  broken[0].x() = NAN;
+  broken[15].y() = INFINITY;
+  run.cloth.set_front(broken);
   EXPECT_GT(cloth_share(Renderer(run, 100, 80).draw(0)), 0.1);
 }
 
@@ -115,7 +118,10 @@ TEST(ContactSheet, HasATileForEachFrameUpToTwelveEndingOnTheLast) {
   EXPECT_EQ(std::pair(one.width, one.height), std::pair(408, 328));
 
   Trajectory run = sheet_over_floor(100, 8);
-  for (Eigen::Vector3f& point : run.cloth.back()) point.x() = -point.x();  // shows the back
+  run.cloth.change_each([&](Frame& cloth, size_t frame) {
+    if (frame + 1 == run.cloth.size())
+      transform(cloth, Eigen::Affine3d(Eigen::Scaling(-1.0, 1.0, 1.0)));  // shows the back
+  });
   const Image twelve = sheet_of(run);
   ASSERT_EQ(std::pair(twelve.width, twelve.height), std::pair(1620, 976));
   EXPECT_GT(twelve.at(1416, 812)[1], twelve.at(1012, 812)[1] + 50);

@@ -24,7 +24,7 @@ INSTANTIATE_TEST_SUITE_P(, EitherEngine, testing::Values(Engine::neural, Engine:
 
 template <class PoseAt>
 void animate(Trajectory& scene, int frames, const PoseAt& pose_at) {
-  scene.collider.clear();
+  scene.collider = {};
   for (int frame = 0; frame < frames; ++frame) scene.collider.push_back(to_frame(pose_at(frame * scene.dt).vertices));
 }
 

@@ -24,7 +24,7 @@ TEST(Simulate, BothEnginesDrapeAlikeAndComeToRest) {
   std::vector<Frame> ends;
   for (const Engine engine : {Engine::ipc, Engine::neural}) {
     const muslin::Run run = simulate(scene, 120, {.engine = engine});
-    const std::vector<Frame>& frames = run.trajectory.cloth;
+    const Track& frames = run.trajectory.cloth;
     ASSERT_EQ(frames.size(), 120);
     EXPECT_EQ(run.report.step_ms.size(), 119);
     EXPECT_EQ(run.report.total_crossings(), 0);

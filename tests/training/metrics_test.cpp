@@ -7,9 +7,9 @@ namespace {
 
 TEST(Metrics, MeasureAKnownOffsetAtAnyResolution) {
   Trajectory truth = simulate(static_scene(grid(4, 4, 1, 1), {}), 41, {.engine = Engine::ipc}).trajectory;
-  for (size_t frame = 31; frame < truth.cloth.size(); ++frame) {
-    for (auto& point : truth.cloth[frame]) point.x() += 0.25F;
-  }
+  truth.cloth.change_each([](Frame& cloth, size_t frame) {
+    for (auto& point : cloth) point.x() += frame > 30 ? 0.25F : 0;
+  });
   for (const int vertices : {0, 70}) {
     const Metrics metrics = score(truth, {.engine = Engine::ipc}, {vertices});
     EXPECT_NEAR(metrics.error_m, 0.25 / 4, 1e-4);

@@ -70,7 +70,7 @@ TEST_F(Training, ThePapersRecipeOverfitsOneRunAtASmallSize) {
                                            "network={width=36, latents=8, layers=1, latent_hidden=64, heads=2}"}));
   const Trajectory truth = read_trajectory(run);
   Trajectory still = truth;
-  std::ranges::fill(still.cloth, truth.cloth[0]);
+  still.cloth.change_each([&](Frame& cloth, size_t) { cloth = truth.cloth.front(); });
   const Trajectory rollout = simulate(truth, truth.cloth.size(), {.model = model, .guard = false}).trajectory;
   EXPECT_LT(compare(rollout, truth).error_m, 0.15 * compare(still, truth).error_m);
 }

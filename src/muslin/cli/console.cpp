@@ -1,5 +1,7 @@
 #include "muslin/cli/console.hpp"
 
+#include "muslin/cli/interruption.hpp"
+
 namespace muslin::cli {
 namespace {
 
@@ -23,7 +25,9 @@ void Pacer::operator()(const std::string& stage, double share_done) {
 
 Progress frame_progress() {
   return [pacer = Pacer()](size_t done, size_t total) mutable {
+    if (done == 1) defer_interruptions();
     pacer(fmt::format("frame {} of {}", done, total), static_cast<double>(done) / static_cast<double>(total));
+    return !is_interrupted();
   };
 }
 

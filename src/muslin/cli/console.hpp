@@ -15,6 +15,7 @@ class Pacer {
   double spent_ = 0, told_ = 0;  // ms
 };
 
+// Once a run has a frame, Ctrl-C ends it with the frames that it has.
 Progress frame_progress();
 
 void print_notice(const std::string& notice);

@@ -102,7 +102,7 @@ void add_evaluate(CLI::App& app) {
   command.add_option("--frames", state->frames, "Score only the first of each run")->check(CLI::Range(2, kMostFrames));
   auto* subdivide =
       command.add_option("--subdivide", state->trial.vertices, "Simulate each cloth subdivided to this many vertices")
-          ->check(CLI::Range(1, 1'000'000));
+          ->check(CLI::Range(1, kMostClothVertices));
   command.add_flag("!--no-restarts", state->trial.restarts, "Halve the work, and leave out the restart error");
   state->selection.add_to(command);
   state->engine.add_to(command);

@@ -47,7 +47,7 @@ void EngineFlags::add_to(CLI::App& command) {
       "A .safetensors, a .pt, hf:OWNER/REPO/FILE, or none to relax alone; by default, the built-in model");
   command
       .add_option("--relax", relax_,
-                  fmt::format("Relaxing iterations in a step (default {}, or more above 3,600 vertices)",
+                  fmt::format("Relaxing iterations in a step (default {}, and a few more above 3,600 vertices)",
                               Options::kDefaultRelax))
       ->check(CLI::Range(0, 100'000));
   command.add_flag("--no-guard", no_guard_, "Let the neural engine's cloth cross things");

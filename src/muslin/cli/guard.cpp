@@ -15,6 +15,7 @@ struct GuardCommand {
   void run() const {
     const Outputs destinations({outputs.begin(), outputs.end()}, report);
     Trajectory proposal = read_run(input, {}, print_notice);
+    destinations.check_size(proposal, proposal.cloth.size(), nullptr);
     const Run result =
         destinations.attempt(input, [&] { return guard_trajectory(std::move(proposal), frame_progress()); });
     destinations.write(result);
@@ -27,7 +28,7 @@ struct GuardCommand {
 void add_guard(CLI::App& app) {
   const auto state = std::make_shared<GuardCommand>();
   CLI::App& command = *app.add_subcommand("guard", "Free any simulator's trajectory of crossings");
-  command.add_option("input", state->input, "A dataset .npz whose first frame is clean")->required();
+  command.add_option("input", state->input, "A dataset .npz, or any animation")->required();
   command.add_option("-o,--output", state->outputs, "As for simulate")->required()->allow_extra_args(false);
   command.add_option("--report", state->report, "Write times and crossings as JSON");
   add_threads(command);

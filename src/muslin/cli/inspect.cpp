@@ -57,7 +57,7 @@ void inspect(const std::filesystem::path& path, const ImportOptions& options) {
   if (extension == ".npz" || extension == ".toml") {
     describe_mesh("cloth", run.rest, true);
     describe_mesh(run.collider.size() > 1 ? "moving collider" : "collider",
-                  {to_points(run.collider[0]), run.collider_triangles, {}}, false);
+                  {to_points(run.collider.front()), run.collider_triangles, {}}, false);
   } else {
     describe_mesh("mesh", run.rest, true);
     const Imported file = import_mesh(path, {.clip = "none"});

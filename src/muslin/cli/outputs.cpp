@@ -11,6 +11,23 @@ namespace muslin::cli {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// NAME.obj stands for the folder NAME.
+fs::path written_for(fs::path output) { return extension_of(output) == ".obj" ? output.replace_extension() : output; }
+
+// The output itself if nothing is there, and else NAME-partial1.EXT or the next such name that is free.
+fs::path free_name(const fs::path& output) {
+  const bool is_folder = !output.has_filename();
+  const fs::path stem = is_folder ? output.parent_path() : fs::path(output).replace_extension();
+  fs::path name = output;
+  for (int number = 1; fs::exists(written_for(name)); ++number)
+    name = fmt::format("{}-partial{}{}", stem.string(), number, is_folder ? "/" : output.extension().string());
+  return name;
+}
+
+}  // namespace
+
 Outputs::Outputs(std::vector<fs::path> paths, fs::path report) : paths_(std::move(paths)), report_(std::move(report)) {
   for (const fs::path& path : paths_) {
     check_run_output(path);
@@ -35,13 +52,13 @@ void Outputs::spare(const fs::path& input) const {
     std::error_code absent;
     return fs::equivalent(path, input, absent);
   };
-  // NAME.obj stands for the folder NAME.
-  const auto replaces = [&](fs::path path) {
-    return is_input(extension_of(path) == ".obj" ? path.replace_extension() : path);
-  };
-  if (is_input(report_) || std::ranges::any_of(paths_, replaces)) {
+  if (is_input(report_) || std::ranges::any_of(paths_, is_input, written_for)) {
     throw Error("{}: is an input, and would be lost; write to another name", input.string());
   }
+}
+
+void Outputs::check_size(const Trajectory& scene, size_t frames, const Trajectory* truth) const {
+  for (const fs::path& path : paths_) check_run_size(path, scene, frames, truth);
 }
 
 Run Outputs::attempt(const std::string& input, const std::function<Run()>& work) const {
@@ -56,8 +73,21 @@ Run Outputs::attempt(const std::string& input, const std::function<Run()>& work)
 }
 
 void Outputs::write(const Run& run, const Trajectory* truth) const {
-  for (const fs::path& path : paths_) write_run(path, run.trajectory, truth);
-  if (!report_.empty()) write_json(report_, run.report);
+  std::vector<std::string> failures;
+  const auto attempt_at = [&](const fs::path& wanted, const auto& write_to) {
+    const fs::path path = run.is_cut_short ? free_name(wanted) : wanted;
+    try {
+      write_to(path);
+      if (run.is_cut_short)
+        fmt::print(stderr, "interrupted: {} has the first {} frames\n", path.string(), run.trajectory.cloth.size());
+    } catch (const Error& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  for (const fs::path& output : paths_)
+    attempt_at(output, [&](const fs::path& path) { write_run(path, run.trajectory, truth); });
+  if (!report_.empty()) attempt_at(report_, [&](const fs::path& path) { write_json(path, run.report); });
+  if (!failures.empty()) throw Error("{}", fmt::join(failures, "\nmuslin: "));
 }
 
 }  // namespace muslin::cli

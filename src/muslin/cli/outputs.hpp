@@ -19,11 +19,15 @@ class Outputs {
   // Throws if writing would replace this file.
   void spare(const std::filesystem::path& input) const;
 
+  // Throws if a format could not hold so many frames of the scene.
+  void check_size(const Trajectory& scene, size_t frames, const Trajectory* truth) const;
+
   // Runs work on this input, and names the input in its errors. If the cloth cannot be untangled, NAME.tangle.obj,
   // beside the first output, shows where.
   Run attempt(const std::string& input, const std::function<Run()>& work) const;
 
-  // `truth` is the recorded run, if there is one to set beside ours.
+  // `truth` is the recorded run, if there is one to set beside ours. One output that fails does not stop the others,
+  // and a run that was interrupted replaces nothing.
   void write(const Run& run, const Trajectory* truth = nullptr) const;
 
  private:

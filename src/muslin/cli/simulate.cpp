@@ -4,6 +4,7 @@
 #include "muslin/cli/console.hpp"
 #include "muslin/cli/files.hpp"
 #include "muslin/cli/flags.hpp"
+#include "muslin/cli/interruption.hpp"
 #include "muslin/cli/outputs.hpp"
 #include "muslin/cli/scene_flags.hpp"
 #include "muslin/io/json_file.hpp"
@@ -33,9 +34,11 @@ struct SimulateCommand {
     Trajectory scene = scene_flags.load(name, plan);
     const size_t usual = blaming(name, [&] { return usual_frames(scene); }), count = plan.frames.value_or(usual);
     scene = resampled(std::move(scene), std::max<size_t>(count, kUsualFrames));
+    const Trajectory* truth = scene.cloth.size() > 1 ? &scene : nullptr;
+    destinations.check_size(scene, count, truth);
     const Run result =
         destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
-    destinations.write(result, scene.cloth.size() > 1 ? &scene : nullptr);
+    destinations.write(result, truth);
     print_summary(result);
     return result.report;
   }
@@ -54,7 +57,7 @@ struct SimulateCommand {
 
     Report whole;
     nlohmann::json by_run{{"runs", nlohmann::json::object()}, {"failed", nlohmann::json::object()}};
-    for (size_t i = 0; i < runs.size(); ++i) {
+    for (size_t i = 0; i < runs.size() && !is_interrupted(); ++i) {
       fmt::print(stderr, "run {} of {}: {}\n", i + 1, runs.size(), names[i]);
       try {
         const Report one = run_one(runs[i], options, destinations[i]);
@@ -66,7 +69,7 @@ struct SimulateCommand {
       }
     }
     by_run.update(nlohmann::json(whole));
-    if (!report.empty()) write_json(report, by_run);
+    if (!report.empty() && !is_interrupted()) write_json(report, by_run);
     if (!by_run["failed"].empty()) throw Error("{} of the {} runs failed", by_run["failed"].size(), runs.size());
   }
 

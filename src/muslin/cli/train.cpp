@@ -3,7 +3,6 @@
 #include "muslin/cli/commands.hpp"
 #include "muslin/cli/console.hpp"
 #include "muslin/cli/flags.hpp"
-#include "muslin/io/hub.hpp"
 #include "muslin/io/python.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/training/trainer.hpp"
@@ -41,7 +40,6 @@ struct TrainCommand {
     TrainingConfig config = TrainingConfig::load(path, overrides);
     config.device = device;
     const Peers peers = find_peers(device, arguments);
-    if (config.start_from.starts_with(kHubPrefix)) config.start_from = fetch_from_hub(config.start_from);
     const auto print_round = [&](const RoundReport& round) {
       std::vector<std::string> parts;
       for (const auto& [name, number] : round.numbers) parts.push_back(fmt::format("{} {:.4g}", name, number));

@@ -10,6 +10,8 @@ namespace muslin {
 namespace {
 
 constexpr size_t kLeavesPerRun = 32;
+constexpr size_t kFloodPairsPerVertex = 64;
+constexpr int kMaxFloodHalvings = 12;
 
 // Loose vertices belong to no surface, and so touch nothing.
 std::vector<std::array<int, 1>> used_vertices(const Triangles& triangles) {
@@ -79,14 +81,15 @@ void BroadPhase::refit() {
   collider_.refit(sweeps_, marked_, std::find(split, marked_.end(), 1) != marked_.end());
 }
 
-Search BroadPhase::search(double margin, bool marked_only) const {
+Search BroadPhase::search(bool own, double margin, bool marked_only) const {
+  const float extent = std::max(largest_extent(cloth_.vertices), own ? 0 : largest_extent(collider_.vertices));
   // Covers rounding the positions to float32 and the few operations on them.
-  const double rounding = 16 * std::numeric_limits<float>::epsilon() *
-                          (margin + std::max(largest_extent(cloth_.vertices), largest_extent(collider_.vertices)));
+  const double rounding = 16 * std::numeric_limits<float>::epsilon() * (margin + extent);
   return {static_cast<float>(margin + rounding), marked_only};
 }
 
-std::vector<Pair> BroadPhase::collect(Search search, size_t enough) const {
+std::vector<Pair> BroadPhase::collect(double margin, bool marked_only, size_t enough) const {
+  const Search own = search(true, margin, marked_only), other = search(false, margin, marked_only);
   const size_t edges_end = cloth_.edges.leaves.size();
   const size_t vertices_end = edges_end + cloth_.vertices.leaves.size();
   const size_t count = vertices_end + collider_.vertices.leaves.size();
@@ -95,13 +98,13 @@ std::vector<Pair> BroadPhase::collect(Search search, size_t enough) const {
     if (total.load(std::memory_order_relaxed) >= enough) return;
     const size_t before = found.size();
     if (job < edges_end) {
-      search_leaf(cloth_.edges, job, cloth_.edges, search, found);
-      search_leaf(cloth_.edges, job, collider_.edges, search, found);
+      search_leaf(cloth_.edges, job, cloth_.edges, own, found);
+      search_leaf(cloth_.edges, job, collider_.edges, other, found);
     } else if (job < vertices_end) {
-      search_leaf(cloth_.vertices, job - edges_end, cloth_.faces, search, found);
-      search_leaf(cloth_.vertices, job - edges_end, collider_.faces, search, found);
+      search_leaf(cloth_.vertices, job - edges_end, cloth_.faces, own, found);
+      search_leaf(cloth_.vertices, job - edges_end, collider_.faces, other, found);
     } else {
-      search_leaf(collider_.vertices, job - vertices_end, cloth_.faces, search, found);
+      search_leaf(collider_.vertices, job - vertices_end, cloth_.faces, other, found);
     }
     if (found.size() > before) total.fetch_add(found.size() - before, std::memory_order_relaxed);
   });
@@ -109,15 +112,24 @@ std::vector<Pair> BroadPhase::collect(Search search, size_t enough) const {
 
 std::vector<Pair> BroadPhase::pairs(std::span<const Vec3> start, std::span<const Vec3> end, double margin) {
   follow(start, end);
-  return collect(search(margin, false));
+  return collect(margin, false);
 }
 
 std::optional<std::vector<Pair>> BroadPhase::pairs_up_to(size_t most, std::span<const Vec3> start,
                                                          std::span<const Vec3> end, double margin) {
   follow(start, end);
-  std::vector<Pair> found = collect(search(margin, false), most + 1);
+  std::vector<Pair> found = collect(margin, false, most + 1);
   if (found.size() > most) return std::nullopt;
   return found;
+}
+
+std::vector<Pair> BroadPhase::pairs_without_flood(std::span<const Vec3> start, std::span<Vec3> end, double margin) {
+  for (int halving = 0; halving < kMaxFloodHalvings; ++halving) {
+    if (auto found = pairs_up_to(kFloodPairsPerVertex * (start.size() + 1000), start, end, margin))
+      return std::move(*found);
+    for (int v = 0; v < cloth_vertices_; ++v) end[v] = (start[v] + end[v]) / 2;
+  }
+  return pairs(start, end, margin);
 }
 
 std::vector<Pair> BroadPhase::pairs_around(std::span<const int> vertices, std::span<const Vec3> start,
@@ -128,7 +140,7 @@ std::vector<Pair> BroadPhase::pairs_around(std::span<const int> vertices, std::s
     sweeps_[v] = sweep(start[v], end[v]);
   }
   refit();
-  return collect(search(margin, true));
+  return collect(margin, true);
 }
 
 std::vector<Pair> BroadPhase::pairs_holding(std::span<const int> vertices, std::span<const Vec3> start,
@@ -140,7 +152,7 @@ std::vector<Pair> BroadPhase::pairs_holding(std::span<const int> vertices, std::
 void BroadPhase::visit_edge_faces(std::span<const Vec3> x, bool own,
                                   const std::function<bool(std::span<const EdgeFace>)>& visit) {
   follow(x, x);
-  const Search touching = search(0, false);
+  const Search touching = search(own, 0, false);
   std::atomic<bool> wanted = true;
   const auto match = [&](const BoxTree<2>& edges, const BoxTree<3>& faces) {
     parallel_runs(edges.leaves.size(), kLeavesPerRun, [&](size_t, size_t begin, size_t end) {

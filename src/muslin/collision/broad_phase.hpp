@@ -21,6 +21,10 @@ class BroadPhase {
   std::optional<std::vector<Pair>> pairs_up_to(size_t most, std::span<const Vec3> start, std::span<const Vec3> end,
                                                double margin);
 
+  // The same, but a move that drags the cloth through itself everywhere, and so would pair everything with
+  // everything, is first cut short in `end`.
+  std::vector<Pair> pairs_without_flood(std::span<const Vec3> start, std::span<Vec3> end, double margin);
+
   // Those of pairs() that hold one of the listed vertices. No other vertex's path may have changed since the last call.
   std::vector<Pair> pairs_around(std::span<const int> vertices, std::span<const Vec3> start, std::span<const Vec3> end,
                                  double margin);
@@ -46,8 +50,8 @@ class BroadPhase {
   Sweep sweep(const Vec3& start, const Vec3& end) const;
   void follow(std::span<const Vec3> start, std::span<const Vec3> end);
   void refit();
-  Search search(double margin, bool marked_only) const;
-  std::vector<Pair> collect(Search search, size_t enough = std::numeric_limits<size_t>::max()) const;
+  Search search(bool own, double margin, bool marked_only) const;
+  std::vector<Pair> collect(double margin, bool marked_only, size_t enough = std::numeric_limits<size_t>::max()) const;
 
   int cloth_vertices_;
   Vec3 origin_;  // the trees hold float32 offsets from here, so a scene far from zero loses nothing

@@ -14,8 +14,6 @@ constexpr double kLeastGapShare = 0.1;
 constexpr int kPasses = 24;
 constexpr int kSweepsPerPass = 8;
 constexpr double kDeepPerEdge = 0.5;
-constexpr size_t kFloodPairsPerVertex = 64;
-constexpr int kMaxFloodHalvings = 12;
 constexpr double kFarthestCoordinate = 1e9;  // products of larger ones overflow the broad phase's floats
 
 constexpr double kLeastMobility = 0.1;  // below this a contact is all but at a pin, and would fling its free corners
@@ -115,16 +113,6 @@ std::vector<Hit> Guard::hits_among(const std::vector<Pair>& pairs, std::span<con
   });
 }
 
-// A proposal that drags the cloth through itself everywhere would pair everything with everything, so it is cut short.
-std::vector<Pair> Guard::pairs_without_flood(std::span<const Vec3> start, Points& end) {
-  for (int halving = 0; halving < kMaxFloodHalvings; ++halving) {
-    auto pairs = broad_phase_.pairs_up_to(kFloodPairsPerVertex * (start.size() + 1000), start, end, gaps_.least);
-    if (pairs) return std::move(*pairs);
-    for (int v = 0; v < surfaces_.cloth_vertices; ++v) end[v] = (start[v] + end[v]) / 2;
-  }
-  return broad_phase_.pairs(start, end, gaps_.least);
-}
-
 // Where pushing the cloth does not settle its contacts, pins give way, and so does a collider that is closing on it.
 void Guard::soften(const std::vector<Contact>& contacts, std::span<const double> unmet, std::span<const Vec3> start,
                    std::span<const Vec3> end) {
@@ -138,7 +126,7 @@ void Guard::soften(const std::vector<Contact>& contacts, std::span<const double>
 
 // Returns the hits that are left.
 std::vector<Hit> Guard::push_apart(std::span<const Vec3> start, Points& end) {
-  std::vector<Hit> hits = hits_among(pairs_without_flood(start, end), start, end);
+  std::vector<Hit> hits = hits_among(broad_phase_.pairs_without_flood(start, end, gaps_.least), start, end);
   std::vector<Contact> contacts;
   for (int pass = 0; pass < kPasses && !hits.empty(); ++pass) {
     std::vector<int> suspects;
@@ -219,12 +207,16 @@ GuardReport Guard::operator()(std::span<const Vec3> start, Points& x, std::span<
   const size_t cloth = surfaces_.cloth_vertices;
   inverse_masses_ = first_inverse_masses_;
   for (const Yield& yield : yielding) inverse_masses_[yield.vertex] = 1;
+  bool collider_moves = false;
+  double largest = 0;  // of the coordinates that will be rounded: what stands at its pose has been already
   for (size_t v = 0; v < x.size(); ++v) {
+    if (inverse_masses_[v] == 0 && v >= cloth && x[v] == start[v]) continue;
     if (!(x[v].array().abs() < kFarthestCoordinate).all()) x[v] = start[v];
+    collider_moves |= v >= cloth && x[v] != start[v];
+    largest = std::max({largest, start[v].cwiseAbs().maxCoeff(), x[v].cwiseAbs().maxCoeff()});
   }
-  const bool collider_moves = !std::equal(start.begin() + surfaces_.cloth_vertices, start.end(), x.data() + cloth);
   // Twice the size, since pushing may carry cloth beyond the proposal.
-  gaps_.rounding = float32_gap(2 * std::max(largest_coordinate(start), largest_coordinate(x)));
+  gaps_.rounding = float32_gap(2 * largest);
   gaps_.least = std::max(kLeastGapShare * kRestoredGapPerEdge * surfaces_.mean_edge, gaps_.rounding);
   gaps_.restored = std::max(kRestoredGapPerEdge * surfaces_.mean_edge, 2 * gaps_.least);
 

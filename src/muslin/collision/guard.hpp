@@ -35,7 +35,6 @@ class Guard {
   };
 
   std::vector<Hit> hits_among(const std::vector<Pair>& pairs, std::span<const Vec3> start, std::span<const Vec3> end);
-  std::vector<Pair> pairs_without_flood(std::span<const Vec3> start, Points& end);
   void soften(const std::vector<Contact>& contacts, std::span<const double> unmet, std::span<const Vec3> start,
               std::span<const Vec3> end);
   std::vector<Hit> push_apart(std::span<const Vec3> start, Points& end);

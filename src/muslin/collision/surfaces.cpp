@@ -9,11 +9,8 @@ namespace muslin {
 Surfaces::Surfaces(const Mesh& cloth, const Mesh& collider)
     : cloth_vertices(static_cast<int>(cloth.vertices.size())),
       rest(joined(cloth.vertices, collider.vertices)),
-      cloth_triangles(cloth.triangles),
-      collider_triangles(collider.triangles) {
-  for (Triangle& triangle : collider_triangles) {
-    for (int& corner : triangle) corner += cloth_vertices;
-  }
+      cloth_triangles(cloth.triangles) {
+  append(collider_triangles, collider.triangles, cloth_vertices);
   const std::vector<Edge> edges = unique_edges(cloth_triangles);
   for (const auto& [a, b] : edges) mean_edge += (rest[a] - rest[b]).norm() / static_cast<double>(edges.size());
 }

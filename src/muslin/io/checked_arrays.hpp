@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "muslin/io/dataset.hpp"
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 
 namespace muslin {
 
@@ -36,9 +36,9 @@ class CheckedArrays {
   }
 
   template <class T>
-  std::vector<T> values(const std::string& array, Rows rows = {}) const {
+  std::vector<T> values(const std::string& array) const {
     std::vector<T> read;
-    source_.read(array, rows, read);
+    source_.read(array, read);
     return read;
   }
 
@@ -57,46 +57,45 @@ class CheckedArrays {
     fail(array, fmt::format("has shape {}, not ({})", shape_text(shape), fmt::join(axes, ", ")));
   }
 
-  template <class T>
-  std::vector<T> finite_values(const std::string& array, Rows rows = {}) const {
-    std::vector<T> values = this->values<T>(array, rows);
-    const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(static_cast<float>(value)); });
-    if (bad == values.end()) return values;
-    Shape index = this->shape(array);
-    int64_t rest = bad - values.begin();
-    for (auto axis = index.rbegin(); axis != index.rend(); ++axis) {
-      const int64_t size = std::exchange(*axis, rest % *axis);
-      rest /= size;
-    }
-    if (!index.empty()) index[0] += rows.first;
-    const char* what = std::isnan(*bad) ? "a NaN" : "a value too large for float32";
-    fail(array, fmt::format("holds {} at [{}]", what, fmt::join(index, ", ")));
+  std::vector<double> finite_values(const std::string& array) const {
+    std::vector<double> read = values<double>(array);
+    require_finite<double>(array, read, 0);
+    return read;
   }
 
   double scalar(const std::string& array) const {
     const Shape shape = this->shape(array);
     if (element_count(shape) != 1) fail(array, fmt::format("has shape {}, not one number", shape_text(shape)));
-    return finite_values<double>(array)[0];
+    return finite_values(array)[0];
+  }
+
+  // The shape of an array of frames, which is within the limits.
+  Shape track_shape(const std::string& array, const Axis& vertices) const {
+    Shape shape = checked_shape(array, {kFrames, vertices, 3});
+    if (is_empty(array)) fail(array, fmt::format("is empty: its shape is {}", shape_text(shape)));
+    limit(array, [&] { require_track_fits(static_cast<double>(shape[0]), static_cast<double>(shape[1])); });
+    return shape;
   }
 
   // The last frame holds.
-  std::vector<Frame> frames(const std::string& array, const Axis& vertices, Rows rows) const {
-    const Shape shape = checked_shape(array, {kFrames, vertices, 3});
-    if (is_empty(array)) fail(array, fmt::format("is empty: its shape is {}", shape_text(shape)));
-    rows = Rows{std::min(rows.first, shape[0] - 1), rows.count}.within(shape[0]);
-    const std::vector<float> values = finite_values<float>(array, rows);
-    std::vector<Frame> frames(rows.count, Frame(shape[1]));
-    const float* next = values.data();
-    for (Frame& frame : frames) {
-      for (Eigen::Vector3f& point : frame) point = Eigen::Vector3f(std::exchange(next, next + 3));
-    }
-    return frames;
+  Track frames(const std::string& array, const Axis& vertices, Rows rows) const {
+    const Shape shape = track_shape(array, vertices);
+    rows.first = std::min(rows.first, shape[0] - 1);
+    Track track;
+    source_.visit_rows(array, rows, [&](std::span<const float> row) {
+      require_finite(array, row, (rows.first + std::ssize(track)) * std::ssize(row));
+      const auto* points = reinterpret_cast<const Eigen::Vector3f*>(row.data());
+      track.push_back(Frame(points, points + shape[1]));
+    });
+    return track;
   }
 
   Triangles triangles(const std::string& array, size_t vertex_count) const {
     if (is_empty(array)) return {};
-    Triangles triangles(checked_shape(array, {kTriangles, 3})[0]);
+    const int64_t count = checked_shape(array, {kTriangles, 3})[0];
+    limit(array, [&] { require_at_most(static_cast<double>(count), kMostTriangles, kTriangles); });
     const std::vector<int32_t> corners = indices(array, vertex_count, 3);
+    Triangles triangles(count);
     for (size_t i = 0; i < corners.size(); ++i) triangles[i / 3][i % 3] = corners[i];
     return triangles;
   }
@@ -104,11 +103,34 @@ class CheckedArrays {
   // Empty if it is absent.
   std::vector<int> vertex_list(const std::string& array, size_t vertex_count) const {
     if (!has(array) || is_empty(array)) return {};
-    checked_shape(array, {kVertices});
+    const int64_t count = checked_shape(array, {kVertices})[0];
+    limit(array, [&] { require_at_most(static_cast<double>(count), kMostVertices, kVertices); });
     return indices(array, vertex_count, 1);
   }
 
  private:
+  template <class Check>
+  void limit(const std::string& array, const Check& check) const try {
+    check();
+  } catch (const Error& error) {
+    fail(array, error.what());
+  }
+
+  // `first` is the place of these values in the whole array.
+  template <class T>
+  void require_finite(const std::string& array, std::span<const T> values, int64_t first) const {
+    const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(static_cast<float>(value)); });
+    if (bad == values.end()) return;
+    Shape index = shape(array);
+    int64_t rest = first + (bad - values.begin());
+    for (auto axis = index.rbegin(); axis != index.rend(); ++axis) {
+      const int64_t size = std::exchange(*axis, rest % *axis);
+      rest /= size;
+    }
+    const char* what = std::isnan(*bad) ? "a NaN" : "a value too large for float32";
+    fail(array, fmt::format("holds {} at [{}]", what, fmt::join(index, ", ")));
+  }
+
   std::vector<int32_t> indices(const std::string& array, size_t vertex_count, size_t columns) const {
     std::vector<int32_t> values = this->values<int32_t>(array);
     for (size_t i = 0; i < values.size(); ++i) {

@@ -16,7 +16,7 @@ inline constexpr std::string_view kMaterialPrefix = "material_";
 Trajectory read_trajectory(const std::filesystem::path& path, Rows frames = {});
 
 // These two need only `traj`.
-std::vector<Frame> read_cloth_frames(const std::filesystem::path& path);
+Track read_cloth_frames(const std::filesystem::path& path);
 int64_t frames_in(const std::filesystem::path& path);
 
 // The collider of any file that has `collision_vertices` and `collision_triangles`, and its `dt`, with no cloth.
@@ -30,9 +30,9 @@ struct ArraySource {
   virtual ~ArraySource() = default;
   virtual std::vector<std::string> names() const = 0;
   virtual Shape shape(const std::string& name) const = 0;
-  virtual void read(const std::string& name, Rows rows, std::vector<float>& values) const = 0;
-  virtual void read(const std::string& name, Rows rows, std::vector<double>& values) const = 0;
-  virtual void read(const std::string& name, Rows rows, std::vector<int32_t>& values) const = 0;
+  virtual void visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const = 0;
+  virtual void read(const std::string& name, std::vector<double>& values) const = 0;
+  virtual void read(const std::string& name, std::vector<int32_t>& values) const = 0;
 };
 
 // Errors call them by `name`.
@@ -41,7 +41,7 @@ Trajectory read_trajectory(const ArraySource& arrays, const std::string& name, R
 // What write_trajectory writes. The run must outlive them.
 std::vector<NpzArray> arrays_of(const Trajectory& run);
 
-// Writes a collider frame for each cloth frame, and any that it has beyond those.
+// Writes a collider frame for each cloth frame, and any that it has beyond those, unless that would be huge.
 void write_trajectory(const std::filesystem::path& path, const Trajectory& run);
 
 }  // namespace muslin

@@ -9,14 +9,14 @@ class Archive : public ArraySource {
 
   std::vector<std::string> names() const override { return reader_.names(); }
   Shape shape(const std::string& name) const override { return reader_.shape(name); }
-  void read(const std::string& name, Rows rows, std::vector<float>& values) const override {
-    values = reader_.read<float>(name, rows);
+  void visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const override {
+    reader_.visit_rows(name, rows, visit);
   }
-  void read(const std::string& name, Rows rows, std::vector<double>& values) const override {
-    values = reader_.read<double>(name, rows);
+  void read(const std::string& name, std::vector<double>& values) const override {
+    values = reader_.read<double>(name);
   }
-  void read(const std::string& name, Rows rows, std::vector<int32_t>& values) const override {
-    values = reader_.read<int32_t>(name, rows);
+  void read(const std::string& name, std::vector<int32_t>& values) const override {
+    values = reader_.read<int32_t>(name);
   }
 
  private:
@@ -25,7 +25,7 @@ class Archive : public ArraySource {
 
 Mesh read_rest_shape(const CheckedArrays& file, int64_t vertex_count) {
   file.checked_shape("initial", {vertex_count, 6});
-  const std::vector<double> initial = file.finite_values<double>("initial");
+  const std::vector<double> initial = file.finite_values("initial");
   Mesh rest;
   for (size_t row = 0; row < initial.size(); row += 6) {
     rest.vertices.emplace_back(&initial[row]);
@@ -44,19 +44,19 @@ Frame read_first_displacement(const CheckedArrays& file, const Frame& cloth, int
     first = difference(cloth, file.frames("traj", kVertices, {frame - 1, 1})[0]);
   } else if (file.has("traj_vel")) {
     file.checked_shape("traj_vel", {shape[0], shape[1], 3});
-    first = std::move(file.frames("traj_vel", kVertices, {0, 1})[0]);
+    first = file.frames("traj_vel", kVertices, {0, 1}).front();
   }
   if (std::ranges::all_of(first, [](const Eigen::Vector3f& moved) { return moved.isZero(0); })) return {};
   return first;
 }
 
-std::vector<Frame> read_poses(const CheckedArrays& file, const std::string& array, const Axis& vertices,
-                              int64_t cloth_frames, Rows rows) {
-  std::vector<Frame> poses = file.frames(array, vertices, rows);
-  if (const int64_t count = file.shape(array)[0]; count > 1 && count < cloth_frames) {
+Track read_poses(const CheckedArrays& file, const std::string& array, const Axis& vertices, int64_t cloth_frames,
+                 Rows rows) {
+  if (const int64_t count = file.track_shape(array, vertices)[0]; count > 1 && count < cloth_frames) {
     file.fail(array, fmt::format("has {} frames, fewer than the {} of 'traj'", count, cloth_frames));
   }
-  if (std::ranges::all_of(poses, [&](const Frame& pose) { return pose == poses[0]; })) poses.resize(1);
+  Track poses = file.frames(array, vertices, rows);
+  if (poses.trimmed().size() == 1) poses.resize(1);
   return poses;
 }
 
@@ -67,11 +67,11 @@ void read_dt(const CheckedArrays& file, Trajectory& run) {
 
 void read_collider(const CheckedArrays& file, int64_t cloth_frames, Rows rows, Trajectory& run) {
   run.collider = file.is_empty("collision_vertices")
-                     ? std::vector<Frame>(1)
+                     ? Track{Frame()}
                      : read_poses(file, "collision_vertices", kVertices, cloth_frames, rows);
-  run.collider_triangles = file.triangles("collision_triangles", run.collider[0].size());
-  if (file.has("collision_target") && !run.collider[0].empty()) {
-    run.collider_target = read_poses(file, "collision_target", std::ssize(run.collider[0]), cloth_frames, rows);
+  run.collider_triangles = file.triangles("collision_triangles", run.collider.vertices());
+  if (file.has("collision_target") && !run.collider.front().empty()) {
+    run.collider_target = read_poses(file, "collision_target", std::ssize(run.collider.front()), cloth_frames, rows);
   }
   read_dt(file, run);
 }
@@ -100,14 +100,14 @@ void read_materials(const CheckedArrays& file, Trajectory& run) {
       file.fail(array,
                 fmt::format("has {} values, not one number, or one for each of {} pieces", count, run.piece_count()));
     }
-    run.material[array.substr(kMaterialPrefix.size())] = file.finite_values<double>(array);
+    run.material[array.substr(kMaterialPrefix.size())] = file.finite_values(array);
   }
 }
 
 void read_surroundings(const CheckedArrays& file, Surroundings& surroundings) {
   const auto vector = [&](const char* array) {
     file.checked_shape(array, {3});
-    return Vec3(file.finite_values<double>(array).data());
+    return Vec3(file.finite_values(array).data());
   };
   if (file.has("gravity")) surroundings.gravity = vector("gravity");
   if (file.has("wind")) surroundings.wind = vector("wind");
@@ -122,7 +122,7 @@ Authored read_authored(const CheckedArrays& file, size_t vertex_count) {
   if (authored.triangles.empty()) file.fail("authored_triangles", "is empty");
   if (!file.has("authored_uv")) return authored;
   file.checked_shape("authored_uv", {kVertices, 2});
-  const std::vector<double> uv = file.finite_values<double>("authored_uv");
+  const std::vector<double> uv = file.finite_values("authored_uv");
   for (size_t i = 0; i < uv.size(); i += 2) authored.uv.points.emplace_back(&uv[i]);
   file.checked_shape("authored_uv_triangles", {std::ssize(authored.triangles), 3});
   authored.uv.triangles = file.triangles("authored_uv_triangles", authored.uv.points.size());
@@ -131,7 +131,7 @@ Authored read_authored(const CheckedArrays& file, size_t vertex_count) {
 
 }  // namespace
 
-std::vector<Frame> read_cloth_frames(const std::filesystem::path& path) {
+Track read_cloth_frames(const std::filesystem::path& path) {
   return CheckedArrays(Archive(path), path).frames("traj", kVertices, {});
 }
 
@@ -146,10 +146,11 @@ Trajectory read_trajectory(const std::filesystem::path& path, Rows frames) {
 Trajectory read_trajectory(const ArraySource& arrays, const std::string& name, Rows frames) {
   const CheckedArrays file(arrays, name);
   Trajectory run;
+  const Shape shape = file.track_shape("traj", kVertices);
+  const int64_t cloth_frames = shape[0];
+  run.rest = read_rest_shape(file, shape[1]);
   run.cloth = file.frames("traj", kVertices, frames);
-  run.rest = read_rest_shape(file, std::ssize(run.cloth[0]));
-  run.first_displacement = read_first_displacement(file, run.cloth[0], frames.first);
-  const int64_t cloth_frames = file.shape("traj")[0];
+  run.first_displacement = read_first_displacement(file, run.cloth.front(), frames.first);
   read_collider(file, cloth_frames, frames, run);
   read_pins(file, cloth_frames, frames, run);
   read_materials(file, run);
@@ -167,7 +168,7 @@ Trajectory read_point_cache(const std::filesystem::path& path) {
     return read_animated_collider(path);
   Trajectory cache;
   cache.collider = read_poses(file, points, kVertices, 0, {});
-  cache.collider_triangles = file.triangles(file.has("faces") ? "faces" : "triangles", cache.collider[0].size());
+  cache.collider_triangles = file.triangles(file.has("faces") ? "faces" : "triangles", cache.collider.vertices());
   read_dt(file, cache);
   return cache;
 }

@@ -8,6 +8,9 @@
 namespace muslin {
 namespace {
 
+// The schema repeats a still collider in every frame, and lists its corners again. Past this, neither is done.
+constexpr double kMostRepeatedBytes = 1 << 30;
+
 using FrameAt = std::function<Frame(size_t)>;
 
 NpzArray whole_array(const std::string& name, const char* type, const Shape& shape, std::string_view bytes) {
@@ -53,9 +56,13 @@ Frame corners(const Frame& points, const Triangles& triangles) {
 std::vector<NpzArray> arrays_of(const Trajectory& run) {
   const int64_t frames = std::ssize(run.cloth);
   const Shape cloth_shape{frames, std::ssize(run.rest.vertices), 3};
-  const auto poses =
-      std::max({frames, std::ssize(run.collider), std::ssize(run.collider_target), std::ssize(run.pin_target)});
-  const Shape collider_shape{poses, std::ssize(run.collider_at(0)), 3};
+  const auto poses = static_cast<int64_t>(std::max(run.cloth.size(), run.pose_count()));
+  const size_t pose_bytes = sizeof(Eigen::Vector3f) * (2 * run.collider.vertices() + 3 * run.collider_triangles.size());
+  const bool is_brief = static_cast<double>(poses) * static_cast<double>(pose_bytes) > kMostRepeatedBytes;
+  const auto shape_of = [&](const Track& track) {
+    return Shape{is_brief && track.size() == 1 ? 1 : poses, static_cast<int64_t>(track.vertices()), 3};
+  };
+  const Shape collider_shape = shape_of(run.collider);
   std::vector<NpzArray> arrays{
       initial_array(run.rest),
       frame_array("traj", cloth_shape, [&](size_t t) { return run.cloth[t]; }),
@@ -67,21 +74,23 @@ std::vector<NpzArray> arrays_of(const Trajectory& run) {
                   [&](size_t t) { return difference(run.collider_at(t), run.collider_at(t == 0 ? 0 : t - 1)); }),
       index_array("collision_triangles", run.collider_triangles),
       index_array("collision_edges", unique_edges(run.collider_triangles)),
-      frame_array("collision", {poses, std::ssize(run.collider_triangles), 9},
-                  [&](size_t t) { return corners(run.collider_at(t), run.collider_triangles); }),
       number_array("dt", {run.dt}),
   };
+  if (!is_brief || collider_shape[0] == 1) {
+    arrays.push_back(frame_array("collision", {collider_shape[0], std::ssize(run.collider_triangles), 9},
+                                 [&](size_t t) { return corners(run.collider_at(t), run.collider_triangles); }));
+  }
   if (!run.collider_target.empty()) {
-    arrays.push_back(
-        frame_array("collision_target", collider_shape, [&](size_t t) { return run.commanded_collider_at(t); }));
+    arrays.push_back(frame_array("collision_target", shape_of(run.collider_target),
+                                 [&](size_t t) { return run.commanded_collider_at(t); }));
   }
   for (const auto& [name, list] :
        {std::pair("pins", &run.pins), {"attached_pins", &run.attached}, {"piece", &run.pieces}}) {
     if (!list->empty()) arrays.push_back(whole_array(name, "<i4", {std::ssize(*list)}, raw_bytes(*list)));
   }
   if (!run.pin_target.empty()) {
-    arrays.push_back(frame_array("pin_target", {poses, std::ssize(run.pins), 3},
-                                 [&](size_t t) { return held_at(run.pin_target, t); }));
+    arrays.push_back(
+        frame_array("pin_target", shape_of(run.pin_target), [&](size_t t) { return run.pin_target.held_at(t); }));
   }
   for (const auto& [name, value] : run.material) {
     arrays.push_back(number_array(std::string(kMaterialPrefix) + name, value));

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 
 namespace muslin {
 namespace {
@@ -27,7 +27,10 @@ std::ifstream open_input(const fs::path& path) {
 
 std::string read_file(const fs::path& path) {
   std::ifstream stream = open_input(path);
-  std::string contents(fs::file_size(path), '\0');
+  const uintmax_t size = fs::file_size(path);
+  if (size > kLargestHeldBytes)
+    throw Error("{}: holds {} bytes, over the limit of {} GiB", path.string(), size, kLargestHeldBytes >> 30);
+  std::string contents(size, '\0');
   if (!stream.read(contents.data(), std::ssize(contents))) {
     throw Error("{}: cannot read: {}", path.string(), last_error());
   }

@@ -55,7 +55,8 @@ Outcome run_program(std::vector<const char*> words) {
 
 }  // namespace
 
-std::filesystem::path fetch_from_hub(const std::string& name) {
+std::filesystem::path local_file(const std::string& name) {
+  if (!name.starts_with(kHubPrefix)) return name;
   const size_t owner_end = name.find('/');
   const size_t repository_end = owner_end == std::string::npos ? owner_end : name.find('/', owner_end + 1);
   if (repository_end == std::string::npos || name.ends_with('/')) throw Error("{}: write hf:OWNER/REPO/FILE", name);

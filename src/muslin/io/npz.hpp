@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +15,6 @@
 struct zip;
 
 namespace muslin {
-
-// No array may take more than this, in the file once unpacked or in memory once read.
-inline constexpr int64_t kLargestArrayBytes = int64_t{16} << 30;
 
 // Part of an array's first axis.
 struct Rows {
@@ -28,6 +26,8 @@ struct Rows {
     return {start, std::min(count, size - start)};
   }
 };
+
+using RowVisitor = std::function<void(std::span<const float>)>;
 
 // The numeric arrays of a NumPy .npz archive. Use a reader from one thread at a time.
 class NpzReader {
@@ -43,6 +43,9 @@ class NpzReader {
   // archive's checksum.
   template <class T>
   std::vector<T> read(const std::string& name, Rows rows = {}) const;
+
+  // The same, holding only one row at a time, unless the array is in Fortran order.
+  void visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const;
 
  private:
   std::filesystem::path path_;

@@ -11,7 +11,7 @@
 #include "muslin/io/file.hpp"
 #include "muslin/io/npy_header.hpp"
 #include "muslin/io/npz.hpp"
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 
 namespace muslin {
 namespace {
@@ -44,21 +44,23 @@ class ArrayStream {
   const NpyHeader& header() const { return header_; }
   size_t count() const { return count_; }
 
-  void check_limit(size_t item_size) const {
-    if (count_ > kLargestArrayBytes / item_size) {
+  void check_limit(size_t count, size_t item_size, int64_t most_bytes) const {
+    if (count > most_bytes / item_size) {
       throw Error("{} has shape {}, over the limit of {} GiB for one array", where_, shape_text(header_.shape),
-                  kLargestArrayBytes >> 30);
+                  most_bytes >> 30);
     }
   }
+
+  int64_t row_count() const { return header_.shape.empty() ? 1 : header_.shape[0]; }
+  int64_t row_size() const { return static_cast<int64_t>(count_) / std::max<int64_t>(1, row_count()); }
 
   void read(void* into, size_t size) {
     if (size > remaining_ || std::cmp_not_equal(read_some(into, size), size)) throw Error("{} is truncated", where_);
     remaining_ -= size;
   }
 
-  // Leaves only these values to read.
-  void narrow(size_t first, size_t count) {
-    size_t skipped = first * header_.item_size;
+  void skip(size_t values) {
+    size_t skipped = values * header_.item_size;
     if (is_stored_ && skipped > 0 && zip_fseek(file_.get(), static_cast<int64_t>(skipped), SEEK_CUR) == 0) {
       remaining_ -= std::exchange(skipped, 0);
     }
@@ -66,7 +68,6 @@ class ArrayStream {
       chunk.resize(std::min(kChunkValues, skipped));
       read(chunk.data(), chunk.size());
     }
-    count_ = count;
   }
 
   // libzip compares the checksum only when a read meets the end.
@@ -98,7 +99,7 @@ class ArrayStream {
     header_ = parse_npy_header(dict, where_);
 
     count_ = element_count(header_.shape).value_or(std::numeric_limits<int64_t>::max());
-    check_limit(header_.item_size);
+    check_limit(count_, header_.item_size, kLargestTrackBytes);
     if (count_ * header_.item_size != remaining_) {
       throw Error("{} has shape {}, which takes {} bytes, but holds {}", where_, shape_text(header_.shape),
                   count_ * header_.item_size, remaining_);
@@ -131,8 +132,9 @@ T convert(Stored value, const std::string& where) {
 }
 
 template <class T, class Stored>
-std::vector<T> read_stored(ArrayStream& stream) {
-  std::vector<T> values(stream.count());
+std::vector<T> read_stored(ArrayStream& stream, size_t count) {
+  stream.check_limit(count, sizeof(T), kLargestHeldBytes);
+  std::vector<T> values(count);
   std::vector<Stored> chunk;
   for (size_t done = 0; done < values.size(); done += chunk.size()) {
     chunk.resize(std::min(kChunkValues, values.size() - done));
@@ -146,19 +148,20 @@ std::vector<T> read_stored(ArrayStream& stream) {
 }
 
 template <class T, class Of8, class Of16, class Of32, class Of64>
-std::vector<T> read_by_width(ArrayStream& stream) {
+std::vector<T> read_by_width(ArrayStream& stream, size_t count) {
   const int size = stream.header().item_size;
-  if (size == 1) return read_stored<T, Of8>(stream);
-  if (size == 2) return read_stored<T, Of16>(stream);
-  return size == 4 ? read_stored<T, Of32>(stream) : read_stored<T, Of64>(stream);
+  if (size == 1) return read_stored<T, Of8>(stream, count);
+  if (size == 2) return read_stored<T, Of16>(stream, count);
+  return size == 4 ? read_stored<T, Of32>(stream, count) : read_stored<T, Of64>(stream, count);
 }
 
 template <class T>
-std::vector<T> read_in_file_order(ArrayStream& stream) {
+std::vector<T> read_next(ArrayStream& stream, size_t count) {
   const char kind = stream.header().kind;
-  if (kind == 'i') return read_by_width<T, int8_t, int16_t, int32_t, int64_t>(stream);
-  if (kind == 'f') return read_by_width<T, uint8_t, Eigen::half, float, double>(stream);  // no float has one byte
-  return read_by_width<T, uint8_t, uint16_t, uint32_t, uint64_t>(stream);
+  if (kind == 'i') return read_by_width<T, int8_t, int16_t, int32_t, int64_t>(stream, count);
+  if (kind == 'f')
+    return read_by_width<T, uint8_t, Eigen::half, float, double>(stream, count);  // no float has one byte
+  return read_by_width<T, uint8_t, uint16_t, uint32_t, uint64_t>(stream, count);
 }
 
 template <class T>
@@ -214,17 +217,29 @@ Shape NpzReader::shape(const std::string& name) const {
 template <class T>
 std::vector<T> NpzReader::read(const std::string& name, Rows rows) const {
   ArrayStream stream(archive_.get(), path_, name);
-  stream.check_limit(sizeof(T));
-  const NpyHeader& header = stream.header();
-  const int64_t all_rows = header.shape.empty() ? 1 : header.shape[0];
-  const int64_t row_size = static_cast<int64_t>(stream.count()) / std::max<int64_t>(1, all_rows);
-  rows = rows.within(all_rows);
-  if (!header.fortran_order) stream.narrow(rows.first * row_size, rows.count * row_size);
-  std::vector<T> values = read_in_file_order<T>(stream);
+  rows = rows.within(stream.row_count());
+  const int64_t first = rows.first * stream.row_size(), count = rows.count * stream.row_size();
+  const bool is_transposed = stream.header().fortran_order;
+  stream.skip(is_transposed ? 0 : first);
+  std::vector<T> values = read_next<T>(stream, is_transposed ? stream.count() : count);
   stream.finish();
-  if (!header.fortran_order) return values;
-  values = to_row_major(values, header.shape);
-  return {values.begin() + rows.first * row_size, values.begin() + (rows.first + rows.count) * row_size};
+  if (!is_transposed) return values;
+  values = to_row_major(values, stream.header().shape);
+  return {values.begin() + first, values.begin() + first + count};
+}
+
+void NpzReader::visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const {
+  ArrayStream stream(archive_.get(), path_, name);
+  rows = rows.within(stream.row_count());
+  const int64_t size = stream.row_size();
+  if (stream.header().fortran_order) {
+    const std::vector<float> values = read<float>(name, rows);
+    for (int64_t row = 0; row < rows.count; ++row) visit(std::span(values).subspan(row * size, size));
+    return;
+  }
+  stream.skip(rows.first * size);
+  for (int64_t row = 0; row < rows.count; ++row) visit(read_next<float>(stream, size));
+  stream.finish();
 }
 
 template std::vector<float> NpzReader::read(const std::string&, Rows) const;

@@ -17,7 +17,7 @@ std::vector<std::filesystem::path> obj_files_in(const std::filesystem::path& fol
 // Those files as the frames of one mesh.
 struct MeshSequence {
   Triangles triangles;
-  std::vector<Frame> frames;
+  Track frames;
 };
 MeshSequence read_obj_sequence(const std::filesystem::path& folder);
 

@@ -2,13 +2,15 @@
 
 #include "muslin/io/file.hpp"
 #include "muslin/io/obj.hpp"
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 #include "muslin/mesh/parallel.hpp"
 
 namespace muslin {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t kFilesAtOnce = 32;
 
 // With every number padded to one width, the order of the text is the natural one.
 std::string with_padded_numbers(const std::string& name) {
@@ -35,16 +37,23 @@ std::vector<fs::path> obj_files_in(const fs::path& folder) {
 MeshSequence read_obj_sequence(const fs::path& folder) {
   const std::vector<fs::path> paths = obj_files_in(folder);
   const Mesh first = read_obj(paths[0]);
-  MeshSequence sequence{first.triangles, std::vector<Frame>(paths.size())};
-  parallel_jobs(paths.size(), [&](size_t i) {
+  blaming(folder,
+          [&] { require_track_fits(static_cast<double>(paths.size()), static_cast<double>(first.vertices.size())); });
+  const auto read_frame = [&](size_t i) {
     const Mesh mesh = read_obj(paths[i]);
     if (mesh.vertices.size() != first.vertices.size() || mesh.triangles.size() != first.triangles.size()) {
       throw Error("{}: has {} vertices and {} triangles, but {} has {} and {}; every frame must be of one mesh",
                   paths[i].string(), mesh.vertices.size(), mesh.triangles.size(), paths[0].filename().string(),
                   first.vertices.size(), first.triangles.size());
     }
-    sequence.frames[i] = to_frame(mesh.vertices);
-  });
+    return to_frame(mesh.vertices);
+  };
+  MeshSequence sequence{first.triangles, {}};
+  for (size_t done = 0; done < paths.size(); done += kFilesAtOnce) {
+    std::vector<Frame> frames(std::min(kFilesAtOnce, paths.size() - done));
+    parallel_jobs(frames.size(), [&](size_t i) { frames[i] = read_frame(done + i); });
+    for (Frame& frame : frames) sequence.frames.push_back(std::move(frame));
+  }
   return sequence;
 }
 

@@ -28,10 +28,14 @@ void transform(Mesh& mesh, const Eigen::Affine3d& by) {
   for (Vec3& vertex : mesh.vertices) vertex = by * vertex;
 }
 
+void append(Triangles& triangles, const Triangles& more, size_t first_vertex) {
+  const auto offset = static_cast<int>(first_vertex);
+  for (const auto& [a, b, c] : more) triangles.push_back({a + offset, b + offset, c + offset});
+}
+
 void append(Mesh& mesh, const Mesh& part) {
-  const int offset = static_cast<int>(mesh.vertices.size());
+  append(mesh.triangles, part.triangles, mesh.vertices.size());
   mesh.vertices.insert(mesh.vertices.end(), part.vertices.begin(), part.vertices.end());
-  for (const auto& [a, b, c] : part.triangles) mesh.triangles.push_back({a + offset, b + offset, c + offset});
   mesh.uv.insert(mesh.uv.end(), part.uv.begin(), part.uv.end());
   if (mesh.uv.size() != mesh.vertices.size()) mesh.uv.clear();
 }

@@ -37,6 +37,9 @@ Points vertex_normals(std::span<const Vec3> points, const Triangles& triangles);
 
 void transform(Mesh& mesh, const Eigen::Affine3d& by);
 
+// Adds faces whose vertices are numbered on from `first_vertex`.
+void append(Triangles& triangles, const Triangles& more, size_t first_vertex);
+
 // Adds the part's vertices and triangles. UVs are kept only while every part has them.
 void append(Mesh& mesh, const Mesh& part);
 

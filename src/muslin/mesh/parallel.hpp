@@ -3,13 +3,20 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <exception>
+#include <functional>
 #include <numeric>
 #include <vector>
 
 // Loops that give the same bits on any number of threads: work is cut into runs of `grain` items, whatever the
-// thread count, and the runs' results are joined in order. Only a job may throw.
+// thread count, and the runs' results are joined in order. The first exception is thrown again to the caller.
 namespace muslin {
+
+// Calls work(rank, team) once on each of at most `most` threads, all at the same time. The team is smaller than
+// OpenMP's while other programs keep the cores busy.
+void on_team(size_t most, const std::function<void(size_t rank, size_t team)>& work);
+
+// job(item), for long jobs, on all of OpenMP's threads. A failure cancels the jobs that have not begun.
+void parallel_jobs(size_t count, const std::function<void(size_t item)>& job);
 
 inline size_t run_count(size_t count, size_t grain) { return (count + grain - 1) / grain; }
 
@@ -17,8 +24,11 @@ inline size_t run_count(size_t count, size_t grain) { return (count + grain - 1)
 template <class Body>
 void parallel_runs(size_t count, size_t grain, const Body& body) {
   const size_t runs = run_count(count, grain);
-#pragma omp parallel for schedule(dynamic) if (runs > 1)
-  for (size_t run = 0; run < runs; ++run) body(run, run * grain, std::min(count, (run + 1) * grain));
+  std::atomic<size_t> next = 0;
+  const auto take_runs = [&](size_t, size_t) {
+    for (size_t run = next++; run < runs; run = next++) body(run, run * grain, std::min(count, (run + 1) * grain));
+  };
+  on_team(runs, std::cref(take_runs));
 }
 
 // body(item)
@@ -27,21 +37,6 @@ void parallel_for(size_t count, size_t grain, const Body& body) {
   parallel_runs(count, grain, [&](size_t, size_t begin, size_t end) {
     for (size_t item = begin; item < end; ++item) body(item);
   });
-}
-
-// job(item), for long jobs that may throw. The first failure cancels the jobs that have not begun, and is rethrown.
-template <class Job>
-void parallel_jobs(size_t count, const Job& job) {
-  std::atomic<bool> failed = false;
-  std::exception_ptr failure;
-  parallel_for(count, 1, [&](size_t item) {
-    try {
-      if (!failed) job(item);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  });
-  if (failure) std::rethrow_exception(failure);
 }
 
 // The sum of term(item).

@@ -32,10 +32,33 @@ std::vector<uint8_t> used_by(const Triangles& faces, size_t vertices) {
   return used;
 }
 
+// For each point, the first that lies within kWeldShare of it.
+std::vector<int> first_of_coincident(std::span<const Vec3> points) {
+  const double tolerance = kWeldShare * bounds(points).diagonal().norm();
+  // No mesh is likely to be flat across this direction, so a sweep along it meets few points at once.
+  const Vec3 direction = Vec3(1, std::sqrt(2), std::sqrt(5)).normalized();
+  std::vector<std::tuple<double, double, double, int>> order;
+  for (int v = 0; v < std::ssize(points); ++v)
+    order.emplace_back(points[v].dot(direction), points[v].x(), points[v].y(), v);
+  std::ranges::sort(order);
+  DisjointSets same(points.size());
+  for (size_t i = 1; i < order.size(); ++i) {
+    const int v = std::get<3>(order[i]);
+    for (size_t j = i; j-- > 0 && std::get<0>(order[i]) - std::get<0>(order[j]) <= tolerance;) {
+      const double distance = (points[v] - points[std::get<3>(order[j])]).norm();
+      if (distance <= tolerance) same.join(v, std::get<3>(order[j]));
+      if (distance == 0) break;
+    }
+  }
+  std::vector<int> firsts(points.size());
+  for (int v = 0; v < std::ssize(points); ++v) firsts[v] = same.find(v);
+  return firsts;
+}
+
 // A seam that is open in the rest shape or at the start is no seam.
 void weld(const Trajectory& scene, DisjointSets& same) {
   const std::vector<int> at_rest = first_of_coincident(scene.rest.vertices);
-  const std::vector<int> at_start = first_of_coincident(to_points(scene.cloth[0]));
+  const std::vector<int> at_start = first_of_coincident(to_points(scene.cloth.front()));
   const std::vector<uint8_t> used = used_by(scene.rest.triangles, at_rest.size());
   std::map<std::array<int, 3>, int> firsts;
   for (int v = 0; v < std::ssize(used); ++v) {
@@ -112,28 +135,6 @@ UvMap uv_of(const Mesh& mesh) { return mesh.uv.empty() ? UvMap() : UvMap{mesh.uv
 
 }  // namespace
 
-std::vector<int> first_of_coincident(std::span<const Vec3> points) {
-  const double tolerance = kWeldShare * bounds(points).diagonal().norm();
-  // No mesh is likely to be flat across this direction, so a sweep along it meets few points at once.
-  const Vec3 direction = Vec3(1, std::sqrt(2), std::sqrt(5)).normalized();
-  std::vector<std::tuple<double, double, double, int>> order;
-  for (int v = 0; v < std::ssize(points); ++v)
-    order.emplace_back(points[v].dot(direction), points[v].x(), points[v].y(), v);
-  std::ranges::sort(order);
-  DisjointSets same(points.size());
-  for (size_t i = 1; i < order.size(); ++i) {
-    const int v = std::get<3>(order[i]);
-    for (size_t j = i; j-- > 0 && std::get<0>(order[i]) - std::get<0>(order[j]) <= tolerance;) {
-      const double distance = (points[v] - points[std::get<3>(order[j])]).norm();
-      if (distance <= tolerance) same.join(v, std::get<3>(order[j]));
-      if (distance == 0) break;
-    }
-  }
-  std::vector<int> firsts(points.size());
-  for (int v = 0; v < std::ssize(points); ++v) firsts[v] = same.find(v);
-  return firsts;
-}
-
 std::vector<int> repair_cloth(Trajectory& scene, UvMap uv) {
   Mesh& mesh = scene.rest;
   DisjointSets same(mesh.vertices.size());
@@ -162,8 +163,8 @@ std::vector<int> repair_cloth(Trajectory& scene, UvMap uv) {
   keep(mesh.uv, kept);
   keep(scene.pieces, kept);
   keep(scene.first_displacement, kept);
-  for (Frame& frame : scene.cloth) keep(frame, kept);
-  for (Frame& frame : scene.pin_target) keep(frame, pins);
+  scene.cloth.change_each([&](Frame& frame, size_t) { keep(frame, kept); });
+  scene.pin_target.change_each([&](Frame& frame, size_t) { keep(frame, pins); });
 
   // A face with a corner that nothing moves would be drawn out into a spike.
   const std::vector<uint8_t> used = used_by(mesh.triangles, kept.size());
@@ -178,16 +179,17 @@ std::vector<int> repair_cloth(Trajectory& scene, UvMap uv) {
 }
 
 void weld_collider(Trajectory& scene) {
-  std::vector<int> kept, sources = first_at_same_place(to_points(scene.collider[0]));
+  std::vector<int> kept, sources = first_at_same_place(to_points(scene.collider.front()));
+  for (size_t frame = 1; frame < scene.collider.size(); ++frame) {
+    const Frame pose = scene.collider[frame];
+    for (int v = 0; v < std::ssize(sources); ++v) sources[v] = pose[v] == pose[sources[v]] ? sources[v] : v;
+  }
   for (int v = 0; v < std::ssize(sources); ++v) {
-    const int first = sources[v];
-    const bool together =
-        first != v && std::ranges::all_of(scene.collider, [&](const Frame& pose) { return pose[v] == pose[first]; });
-    if (!together) kept.push_back(v);
-    sources[v] = together ? sources[first] : static_cast<int>(kept.size()) - 1;
+    if (sources[v] == v) kept.push_back(v);
+    sources[v] = sources[v] == v ? static_cast<int>(kept.size()) - 1 : sources[sources[v]];
   }
   for (Triangle& face : scene.collider_triangles) face = {sources[face[0]], sources[face[1]], sources[face[2]]};
-  for (Frame& pose : scene.collider) keep(pose, kept);
+  scene.collider.change_each([&](Frame& pose, size_t) { keep(pose, kept); });
 }
 
 Authored authored_cloth(const Trajectory& run) {

@@ -4,9 +4,6 @@
 
 namespace muslin {
 
-// For each point, the first that lies within a millionth of their whole extent of it.
-std::vector<int> first_of_coincident(std::span<const Vec3> points);
-
 // Makes a cloth as people export it fit to simulate. Within each piece, it welds seams, removes repeated faces, mends
 // those with no area, and winds the rest alike. If that changes anything, or `uv` has faces, the scene keeps what it
 // was as `authored`. Returns the places, among the scene's pins, of those that are left.

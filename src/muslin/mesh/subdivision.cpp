@@ -46,14 +46,15 @@ std::vector<Edge> halve_longest_edges(Mesh& mesh, int vertices) {
 }  // namespace
 
 Trajectory subdivided(Trajectory run, int vertices) {
+  if (std::ssize(run.rest.vertices) >= vertices) return run;
   const std::vector<Edge> halved = halve_longest_edges(run.rest, vertices);
-  if (!halved.empty()) run.authored.reset();
-  const auto extend = [&](Frame& frame) {
+  run.authored.reset();
+  const auto extend = [&](Frame& frame, size_t) {
     frame.reserve(run.rest.vertices.size());
     for (const auto& [a, b] : halved) frame.push_back((frame[a] + frame[b]) / 2);
   };
-  for (Frame& frame : run.cloth) extend(frame);
-  if (!run.first_displacement.empty()) extend(run.first_displacement);
+  run.cloth.change_each(extend);
+  if (!run.first_displacement.empty()) extend(run.first_displacement, 0);
   for (size_t i = 0; i < halved.size() && !run.pieces.empty(); ++i) run.pieces.push_back(run.pieces[halved[i][0]]);
   return run;
 }

@@ -6,23 +6,16 @@
 #include <string>
 
 #include "muslin/mesh/authored.hpp"
+#include "muslin/mesh/track.hpp"
 
 namespace muslin {
 
 constexpr double kFrameTime = 1.0 / 60;  // s; the shipped model knows no other
 
-// Positions at one instant, in the precision that files hold.
-using Frame = std::vector<Eigen::Vector3f>;
-
-Frame to_frame(std::span<const Vec3> points);
-Points to_points(const Frame& frame);
-
-void transform(Frame& frame, const Eigen::Affine3d& by);
-Frame difference(Frame later, const Frame& earlier);
-
-// The last frame holds.
-inline const Frame& held_at(const std::vector<Frame>& frames, size_t frame) {
-  return frames[std::min(frame, frames.size() - 1)];
+// From 0 to 1 between the two times, without a jolt at either.
+inline double ramp(double time, double from, double to) {
+  const double t = std::clamp((time - from) / (to - from), 0.0, 1.0);
+  return t * t * (3 - 2 * t);
 }
 
 constexpr double kLongestSettling = 600;  // s
@@ -36,16 +29,16 @@ struct Surroundings {
 // A cloth and its collider over time. A scene is a trajectory whose cloth has only its first frame.
 struct Trajectory {
   Mesh rest;                 // the cloth's rest shape, topology and UVs
-  std::vector<Frame> cloth;  // at least one
+  Track cloth;               // at least one
   Frame first_displacement;  // how far the cloth moved to reach its first frame; empty means not at all
 
   Triangles collider_triangles;
-  std::vector<Frame> collider;         // at least one; the last pose holds, so a static collider needs only one
-  std::vector<Frame> collider_target;  // the commanded poses, likewise, if the collider ever yielded; else empty
+  Track collider;         // at least one; the last pose holds, so a static collider needs only one
+  Track collider_target;  // the commanded poses, likewise, if the collider ever yielded; else empty
 
   std::vector<int> pins;
-  std::vector<Frame> pin_target;  // where they are to be, likewise; empty if they stay where they start
-  std::vector<int> attached;      // more pins, which follow the collider
+  Track pin_target;           // where they are to be, likewise; empty if they stay where they start
+  std::vector<int> attached;  // more pins, which follow the collider
 
   double dt = kFrameTime;   // s between frames
   std::vector<int> pieces;  // each cloth vertex's, from 0; empty if all is one
@@ -57,11 +50,13 @@ struct Trajectory {
 
   size_t piece_count() const { return pieces.empty() ? 1 : 1 + std::ranges::max(pieces); }
 
-  const Frame& collider_at(size_t frame) const { return held_at(collider, frame); }
+  Frame collider_at(size_t frame) const { return collider.held_at(frame); }
 
-  const Frame& commanded_collider_at(size_t frame) const {
-    return held_at(collider_target.empty() ? collider : collider_target, frame);
-  }
+  const Track& commanded_collider() const { return collider_target.empty() ? collider : collider_target; }
+  Frame commanded_collider_at(size_t frame) const { return commanded_collider().held_at(frame); }
+
+  // Of the collider, its targets and the pins'.
+  size_t pose_count() const { return std::max({collider.size(), collider_target.size(), pin_target.size()}); }
 
   // How far each cloth vertex moved to reach this frame.
   Points displacement_at(size_t frame) const;

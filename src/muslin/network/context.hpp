@@ -1,7 +1,7 @@
 #pragma once
 
 #include "muslin/mesh/patches.hpp"
-#include "muslin/mesh/trajectory.hpp"
+#include "muslin/mesh/track.hpp"
 #include "muslin/network/config.hpp"
 #include "muslin/network/ops/attend.hpp"
 #include "muslin/network/ops/group_mean.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "muslin/mesh/patches.hpp"
-#include "muslin/mesh/trajectory.hpp"
+#include "muslin/mesh/track.hpp"
 #include "muslin/network/model.hpp"
 #include "muslin/network/options.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "muslin/mesh/parallel.hpp"
 #include "muslin/preview/renderer.hpp"
 
 namespace muslin {
@@ -27,13 +28,13 @@ void write_contact_sheet(const std::filesystem::path& path, const Trajectory& tr
 
   const Renderer renderer(trajectory, kTileWidth, kTileHeight);
   Image sheet(left(columns), top(rows), kPaper);
-#pragma omp parallel for schedule(dynamic)
-  for (int tile = 0; tile < tiles; ++tile) {
+  parallel_jobs(tiles, [&](size_t job) {
+    const auto tile = static_cast<int>(job);
     const size_t frame = tile * (frames - 1) / std::max(tiles - 1, 1);
     Image picture = renderer.draw(frame);
     draw_text(picture, std::to_string(frame), 10, 10, kInk);
     paste(sheet, picture, left(tile % columns), top(tile / columns));
-  }
+  });
   write_png(path, sheet);
 }
 

@@ -46,6 +46,11 @@ void check_run_output(const fs::path& path) {
               path.string());
 }
 
+void check_run_size(const fs::path& path, const Trajectory& scene, size_t frames, const Trajectory* truth) {
+  if (extension_of(path) == ".glb") check_glb_size(path, scene, frames);
+  if (extension_of(path) == ".html") check_viewer_size(path, scene, frames, truth);
+}
+
 void write_run(const fs::path& path, const Trajectory& run, const Trajectory* truth) {
   check_run_output(path);
   const std::string extension = extension_of(path);

@@ -33,7 +33,7 @@ View fit_view(std::span<const Vec3> points, const Vec3& toward_eye, int width, i
 
 Points subject_of(const Trajectory& run) {
   const size_t frames = run.cloth.size();
-  const size_t samples = std::clamp<size_t>(kMostSamples / std::max<size_t>(run.cloth[0].size(), 1), 12, 60);
+  const size_t samples = std::clamp<size_t>(kMostSamples / std::max<size_t>(run.cloth.vertices(), 1), 12, 60);
   std::vector<size_t> sampled(samples);
   for (size_t i = 0; i < samples; ++i) sampled[i] = i * (frames - 1) / (samples - 1);
   sampled.erase(std::unique(sampled.begin(), sampled.end()), sampled.end());

@@ -27,15 +27,16 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-nlohmann::json encoded(const std::vector<Frame>& frames, size_t most, double& total_bytes) {
+nlohmann::json encoded(const Track& frames) {
   nlohmann::json list = nlohmann::json::array();
-  for (const Frame& frame : std::span(frames).first(std::min(most, frames.size()))) {
-    total_bytes += static_cast<double>(raw_bytes(frame).size());
-    if (total_bytes > kMostBytes)
-      throw Error("a page holds at most 350 MB of positions; write a .usda, or fewer frames");
-    list.push_back(base64(raw_bytes(frame)));
-  }
+  for (size_t frame = 0; frame < frames.size(); ++frame) list.push_back(base64(raw_bytes(frames[frame])));
   return list;
+}
+
+double bytes_of(const Trajectory& run, size_t cloth_frames, size_t most_poses) {
+  const size_t poses = std::min(most_poses, run.collider.size());
+  return static_cast<double>(sizeof(Eigen::Vector3f) *
+                             (cloth_frames * run.cloth.vertices() + poses * run.collider.vertices()));
 }
 
 nlohmann::json page_data(const std::string& title, const Trajectory& run, const Trajectory* truth) {
@@ -46,13 +47,13 @@ nlohmann::json page_data(const std::string& title, const Trajectory& run, const 
                       {"size", subject.diagonal().norm()},
                       {"rest", base64(raw_bytes(to_frame(run.rest.vertices)))},
                       {"faces", base64(raw_bytes(run.rest.triangles))}};
-  double bytes = 0;
   for (const Trajectory* shown : {&run, truth}) {
     if (shown == nullptr) continue;
-    if (shown->cloth[0].size() != run.cloth[0].size())
-      throw Error("the ground truth has {} vertices, and the run has {}", shown->cloth[0].size(), run.cloth[0].size());
-    data["runs"].push_back({{"cloth", encoded(shown->cloth, run.cloth.size(), bytes)},
-                            {"collider", encoded(shown->collider, run.cloth.size(), bytes)},
+    if (shown->cloth.vertices() != run.cloth.vertices())
+      throw Error("the ground truth has {} vertices, and the run has {}", shown->cloth.vertices(),
+                  run.cloth.vertices());
+    data["runs"].push_back({{"cloth", encoded(shown->cloth.slice(0, run.cloth.size()))},
+                            {"collider", encoded(shown->collider.slice(0, run.cloth.size()))},
                             {"colliderFaces", base64(raw_bytes(shown->collider_triangles))}});
   }
   return data;
@@ -60,7 +61,15 @@ nlohmann::json page_data(const std::string& title, const Trajectory& run, const 
 
 }  // namespace
 
+void check_viewer_size(const std::filesystem::path& path, const Trajectory& scene, size_t frames,
+                       const Trajectory* truth) {
+  const double beside = truth == nullptr ? 0 : bytes_of(*truth, std::min(frames, truth->cloth.size()), frames);
+  if (bytes_of(scene, frames, frames) + beside > kMostBytes)
+    throw Error("{}: a page holds at most 350 MB of positions; write a .usda, or fewer frames", path.string());
+}
+
 void write_viewer(const std::filesystem::path& path, const Trajectory& run, const Trajectory* truth) {
+  check_viewer_size(path, run, run.cloth.size(), truth);
   const std::string json = json_text(blaming(path, [&] { return page_data(path.stem(), run, truth); }));
   OutputFile file(path);
   file.write(muslin_viewer_page());

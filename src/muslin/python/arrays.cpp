@@ -11,14 +11,22 @@ class DictionarySource : public ArraySource {
 
   std::vector<std::string> names() const override { return nb::cast<std::vector<std::string>>(arrays_.keys()); }
   Shape shape(const std::string& name) const override { return nb::cast<Shape>(arrays_[name.c_str()].attr("shape")); }
-  void read(const std::string& name, Rows rows, std::vector<float>& values) const override { copy(name, rows, values); }
-  void read(const std::string& name, Rows rows, std::vector<double>& values) const override {
-    copy(name, rows, values);
+
+  void visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const override {
+    const auto array = cast<float>(name);
+    rows = rows.within(static_cast<int64_t>(array.shape(0)));
+    const size_t size = array.size() / array.shape(0);
+    for (int64_t row = rows.first; row < rows.first + rows.count; ++row) visit({array.data() + row * size, size});
   }
 
-  void read(const std::string& name, Rows rows, std::vector<int32_t>& values) const override {
+  void read(const std::string& name, std::vector<double>& values) const override {
+    const auto array = cast<double>(name);
+    values.assign(array.data(), array.data() + array.size());
+  }
+
+  void read(const std::string& name, std::vector<int32_t>& values) const override {
     std::vector<double> numbers;
-    copy(name, rows, numbers);
+    read(name, numbers);
     for (const double number : numbers) {
       if (number != std::trunc(number) || std::abs(number) > std::numeric_limits<int32_t>::max())
         throw Error("array '{}' holds {}, which is not an index", name, number);
@@ -28,12 +36,8 @@ class DictionarySource : public ArraySource {
 
  private:
   template <class T>
-  void copy(const std::string& name, Rows rows, std::vector<T>& values) const {
-    const auto array = nb::cast<nb::ndarray<const T, nb::c_contig, nb::device::cpu>>(arrays_[name.c_str()]);
-    const auto all_rows = static_cast<int64_t>(array.ndim() == 0 ? 1 : array.shape(0));
-    const int64_t row_size = static_cast<int64_t>(array.size()) / std::max<int64_t>(1, all_rows);
-    rows = rows.within(all_rows);
-    values.assign(array.data() + rows.first * row_size, array.data() + (rows.first + rows.count) * row_size);
+  nb::ndarray<const T, nb::c_contig, nb::device::cpu> cast(const std::string& name) const {
+    return nb::cast<nb::ndarray<const T, nb::c_contig, nb::device::cpu>>(arrays_[name.c_str()]);
   }
 
   const nb::dict& arrays_;
@@ -67,9 +71,10 @@ nb::dict run_out(const Trajectory& run) {
   return arrays;
 }
 
-void check_signals(size_t /*done*/, size_t /*total*/) {
+bool check_signals(size_t /*done*/, size_t /*total*/) {
   const nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return true;
 }
 
 }  // namespace muslin::python

@@ -40,7 +40,7 @@ Trajectory run_in(const nb::dict& arrays);
 nb::dict run_out(const Trajectory& run);
 
 // As a run's progress, without the GIL: lets Python answer Ctrl-C.
-void check_signals(size_t done, size_t total);
+bool check_signals(size_t done, size_t total);
 
 void bind_runs(nb::module_& module);
 void bind_simulator(nb::module_& module);

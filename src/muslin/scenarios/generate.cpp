@@ -93,7 +93,10 @@ class Generator {
       Trajectory scene = scenario.scene(request, random);
       set_materials(scene, {&request.material, 1});
       run = simulate(std::move(scene), job_.frames, {.engine = Engine::ipc, .model = std::nullopt},
-                     [&](size_t done, size_t) { note_frames(place, done); });
+                     [&](size_t done, size_t) {
+                       note_frames(place, done);
+                       return true;
+                     });
       fault = fault_of(run, scenario);
     } catch (const Error& error) {
       fault = error.what();

@@ -80,7 +80,7 @@ Trajectory scene(const SceneRequest& request, Random& random) {
   const Eigen::Affine3d place = grasping_place(lying, random);
   const double above = bounds(lying).max().y() + 0.04;
 
-  std::vector<Frame> poses;
+  Track poses;
   for (int frame = 0; frame < request.frames; ++frame) {
     const double time = frame * kFrameTime;
     const double y = std::lerp(above, kTipHeight, ramp(time, 0, kDown)) + height * ramp(time, kClosed, kLifted);
@@ -92,7 +92,7 @@ Trajectory scene(const SceneRequest& request, Random& random) {
     poses.push_back(to_frame(hand.vertices));
   }
   Trajectory scene = scene_on_floor(fall.rest, gripper(0).triangles, std::move(poses));
-  scene.cloth[0] = fall.cloth.back();
+  scene.cloth.set_front(fall.cloth.back());
   return scene;
 }
 

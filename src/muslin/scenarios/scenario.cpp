@@ -5,7 +5,7 @@
 
 namespace muslin {
 
-Trajectory scene_on_floor(Mesh cloth, Triangles collider, std::vector<Frame> poses) {
+Trajectory scene_on_floor(Mesh cloth, Triangles collider, Track poses) {
   constexpr double kFloorWidth = 8;  // m
   Trajectory scene;
   scene.collider_triangles = std::move(collider);

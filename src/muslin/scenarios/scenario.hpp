@@ -44,12 +44,6 @@ inline const Scenario* find_scenario(std::string_view name) {
 }
 
 // The cloth at rest above a floor at y = 0, which joins each of the collider's poses.
-Trajectory scene_on_floor(Mesh cloth, Triangles collider, std::vector<Frame> poses);
-
-// From 0 to 1 between the two times, without a jolt at either.
-inline double ramp(double time, double from, double to) {
-  const double t = std::clamp((time - from) / (to - from), 0.0, 1.0);
-  return t * t * (3 - 2 * t);
-}
+Trajectory scene_on_floor(Mesh cloth, Triangles collider, Track poses);
 
 }  // namespace muslin

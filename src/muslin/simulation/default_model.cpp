@@ -15,7 +15,7 @@ Model default_model() {
 std::optional<Model> model_named(const std::string& name) {
   if (name == "none") return std::nullopt;
   if (name.empty()) return default_model();
-  return Model::load(name.starts_with(kHubPrefix) ? fetch_from_hub(name) : std::filesystem::path(name));
+  return Model::load(local_file(name));
 }
 
 }  // namespace muslin

@@ -9,7 +9,8 @@
 namespace muslin {
 namespace {
 
-constexpr double kSameRate = 1e-4;  // a dt may have been typed as 0.016667
+constexpr double kSameRate = 1e-4;        // a dt may have been typed as 0.016667
+constexpr double kCoarsestPerEdge = 0.2;  // the guard keeps twice the gap, and a vertex must clear its own far edges
 
 size_t count_at_frame_rate(size_t frames, const Trajectory& scene) {
   if (frames < 2 || has_frame_rate(scene)) return frames;
@@ -53,9 +54,7 @@ class Rider {
 bool has_frame_rate(const Trajectory& scene) { return std::abs(scene.dt / kFrameTime - 1) < kSameRate; }
 
 size_t recorded_frames(const Trajectory& scene) {
-  return count_at_frame_rate(
-      std::max({scene.cloth.size(), scene.collider.size(), scene.collider_target.size(), scene.pin_target.size()}),
-      scene);
+  return count_at_frame_rate(std::max(scene.cloth.size(), scene.pose_count()), scene);
 }
 
 size_t usual_frames(const Trajectory& scene) {
@@ -68,18 +67,19 @@ Trajectory resampled(Trajectory scene, size_t frames) {
     scene.dt = kFrameTime;
     return scene;
   }
-  for (std::vector<Frame>* track : {&scene.cloth, &scene.collider, &scene.collider_target, &scene.pin_target}) {
+  for (Track* track : {&scene.cloth, &scene.collider, &scene.collider_target, &scene.pin_target}) {
     if (track->size() < 2) continue;
     // A pose that is to hold must be reached, though it falls between frames.
     const size_t count = count_at_frame_rate(track->size(), scene) + (track == &scene.cloth ? 0 : 1);
-    const std::vector<Frame> given = std::exchange(*track, {});
+    const Track given = std::exchange(*track, {});
     for (size_t frame = 0; frame < std::min(count, frames); ++frame) {
       const double time = static_cast<double>(frame) * kFrameTime / scene.dt;
       const auto earlier = static_cast<size_t>(std::min(time, static_cast<double>(given.size() - 1)));
-      const Frame& next = held_at(given, earlier + 1);
+      const Frame next = given.held_at(earlier + 1);
       const auto share = static_cast<float>(std::min(1.0, time - static_cast<double>(earlier)));
-      Frame& pose = track->emplace_back(given[earlier]);
+      Frame pose = given[earlier];
       for (size_t v = 0; v < pose.size(); ++v) pose[v] += share * (next[v] - pose[v]);
+      track->push_back(std::move(pose));
     }
   }
   for (Eigen::Vector3f& moved : scene.first_displacement) moved *= static_cast<float>(kFrameTime / scene.dt);
@@ -87,12 +87,27 @@ Trajectory resampled(Trajectory scene, size_t frames) {
   return scene;
 }
 
+void require_within_limits(const Trajectory& scene) {
+  blaming("the cloth",
+          [&] { require_at_most(static_cast<double>(scene.cloth.vertices()), kMostClothVertices, "vertices"); });
+  const Points x = to_points(scene.cloth.front());
+  double farthest = 0;
+  for (const Triangle& face : scene.rest.triangles) farthest = std::max(farthest, x[face[0]].cwiseAbs().maxCoeff());
+  const double gap = float32_gap(2 * farthest), edge = Surfaces(scene.rest, {}).mean_edge;
+  if (gap > kCoarsestPerEdge * edge) {
+    throw Error(
+        "the cloth is {:.4g} m from the origin, where float32 needs gaps of {:.2g} m, and its edges are {:.2g} m long; "
+        "move the scene nearer to the origin",
+        farthest, gap, edge);
+  }
+}
+
 void start_from(Trajectory& scene, std::span<const Vec3> x) {
-  const size_t cloth = scene.cloth[0].size();
-  scene.cloth[0] = to_frame(x.first(cloth));
+  const size_t cloth = scene.cloth.vertices();
+  scene.cloth.set_front(to_frame(x.first(cloth)));
   Frame collider = to_frame(x.subspan(cloth));
-  if (collider != scene.collider[0] && scene.collider_target.empty()) scene.collider_target = scene.collider;
-  scene.collider[0] = std::move(collider);
+  if (collider != scene.collider.front() && scene.collider_target.empty()) scene.collider_target = scene.collider;
+  scene.collider.set_front(std::move(collider));
 }
 
 UntangleReport free_start(Trajectory& scene) {
@@ -104,23 +119,25 @@ UntangleReport free_start(Trajectory& scene) {
 
 void aim_pins(Trajectory& scene) {
   if (scene.pin_target.empty() && !scene.pins.empty()) {
-    Frame& places = scene.pin_target.emplace_back();
-    for (const int pin : scene.pins) places.push_back(scene.cloth[0][pin]);
+    Frame places;
+    for (const int pin : scene.pins) places.push_back(scene.cloth.front()[pin]);
+    scene.pin_target = {places};
   }
   if (scene.attached.empty()) return;
   const Points collider = to_points(scene.commanded_collider_at(0));
   Points places;
-  for (const int v : scene.attached) places.push_back(scene.cloth[0][v].cast<double>());
+  for (const int v : scene.attached) places.push_back(scene.cloth.front()[v].cast<double>());
   std::vector<Rider> riders;
   for (const auto& [face, closest] : nearest_faces(places, collider, scene.collider_triangles)) {
     if (face < 0) throw Error("vertices are to be attached to the collider, but it has no faces");
     riders.emplace_back(scene.collider_triangles[face], closest, collider);
   }
-  scene.pin_target.resize(std::max({scene.pin_target.size(), scene.collider.size(), scene.collider_target.size()}),
-                          scene.pins.empty() ? Frame() : Frame(scene.pin_target.back()));
-  for (size_t frame = 0; frame < scene.pin_target.size(); ++frame) {
-    for (const Rider& rider : riders) scene.pin_target[frame].push_back(rider.on(scene.commanded_collider_at(frame)));
-  }
+  if (scene.pins.empty()) scene.pin_target = {Frame()};
+  scene.pin_target.resize(scene.pose_count());
+  scene.pin_target.change_each([&](Frame& targets, size_t frame) {
+    const Frame pose = scene.commanded_collider_at(frame);
+    for (const Rider& rider : riders) targets.push_back(rider.on(pose));
+  });
   scene.pins.insert(scene.pins.end(), scene.attached.begin(), scene.attached.end());
   scene.attached.clear();
 }

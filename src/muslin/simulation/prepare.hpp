@@ -1,12 +1,12 @@
 #pragma once
 
 #include "muslin/collision/untangle/untangle.hpp"
+#include "muslin/mesh/limits.hpp"
 #include "muslin/mesh/trajectory.hpp"
 
 // What turns a scene as people have it into one that the engines can step.
 namespace muslin {
 
-constexpr int kMostFrames = 1'000'000;
 constexpr int kUsualFrames = 240;
 
 // Whether its frames are `kFrameTime` apart.
@@ -20,6 +20,9 @@ size_t usual_frames(const Trajectory& scene);
 
 // The first `frames` of them, interpolated linearly.
 Trajectory resampled(Trajectory scene, size_t frames);
+
+// Throws if the cloth has too many vertices, or lies so far from the origin that float32 is too coarse for it.
+void require_within_limits(const Trajectory& scene);
 
 // Makes these the first frame's cloth and collider. If the collider has yielded there, its poses become its targets.
 void start_from(Trajectory& scene, std::span<const Vec3> x);

@@ -69,26 +69,20 @@ Recorder::Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t fra
   out.authored = scene.authored;
   out.pieces = scene.pieces;
   out.pins = scene.pins;
-  out.pin_target = scene.pin_target;
-  out.pin_target.resize(std::min(frames, out.pin_target.size()));
   add(positions_at(scene, 0));
 }
 
 void Recorder::add(std::span<const Vec3> x) {
   Trajectory& out = run_.trajectory;
   const size_t frame = next_frame();
-  out.cloth.push_back(to_frame(x.first(surfaces_.cloth_vertices)));
-
-  Frame collider = to_frame(x.subspan(surfaces_.cloth_vertices));
-  run_.report.collider_yield.add(collider, scene_.commanded_collider_at(frame));
-  if (!out.pin_target.empty()) run_.report.pin_yield.add(out.cloth.back(), held_at(out.pin_target, frame), out.pins);
-  // The last pose holds, so it is repeated only once another follows.
-  if (frame == 0 || collider != out.collider.back()) {
-    if (frame > 0) out.collider.resize(frame, Frame(out.collider.back()));
-    out.collider.push_back(std::move(collider));
-  }
-  run_.report.crossings.push_back(count_crossings(broad_phase_, positions_at(out, frame)).total());
-  if (progress_) progress_(frame + 1, frames_);
+  Frame cloth = to_frame(x.first(surfaces_.cloth_vertices)), collider = to_frame(x.subspan(surfaces_.cloth_vertices));
+  Report& report = run_.report;
+  report.collider_yield.add(collider, scene_.commanded_collider_at(frame));
+  if (!scene_.pin_target.empty()) report.pin_yield.add(cloth, scene_.pin_target.held_at(frame), out.pins);
+  report.crossings.push_back(count_crossings(broad_phase_, joined(to_points(cloth), to_points(collider))).total());
+  out.cloth.push_back(std::move(cloth));
+  out.collider.push_back(std::move(collider));
+  run_.is_cut_short = progress_ && !progress_(frame + 1, frames_) && frame + 1 < frames_;
 }
 
 void Recorder::add(std::span<const Vec3> x, const StepReport& step, double milliseconds) {
@@ -101,8 +95,12 @@ void Recorder::add(std::span<const Vec3> x, const StepReport& step, double milli
 }
 
 Run Recorder::finish() && {
-  for (size_t frame = 0; run_.report.collider_yield.most > 0 && frame < next_frame(); ++frame) {
-    run_.trajectory.collider_target.push_back(scene_.commanded_collider_at(frame));
+  Trajectory& out = run_.trajectory;
+  out.collider = out.collider.trimmed();
+  out.pin_target = scene_.pin_target.slice(0, next_frame());
+  if (run_.report.collider_yield.most > 0) {
+    out.collider_target = scene_.commanded_collider();
+    out.collider_target.resize(next_frame());
   }
   return std::move(run_);
 }

@@ -42,10 +42,11 @@ void to_json(nlohmann::json& json, const Report& report);
 struct Run {
   Trajectory trajectory;
   Report report;
+  bool is_cut_short = false;  // by its Progress
 };
 
-// Told how many frames are done, and how many there will be.
-using Progress = std::function<void(size_t done, size_t total)>;
+// Told how many frames are done, and how many there will be. If it returns false, the run ends with those.
+using Progress = std::function<bool(size_t done, size_t total)>;
 
 // Gathers a run frame by frame, and tests each for crossings as it will be saved.
 class Recorder {
@@ -54,7 +55,7 @@ class Recorder {
   Recorder(const Trajectory& scene, const Surfaces& surfaces, size_t frames, Progress progress);
 
   size_t next_frame() const { return run_.trajectory.cloth.size(); }
-  bool done() const { return next_frame() >= frames_; }
+  bool done() const { return run_.is_cut_short || next_frame() >= frames_; }
 
   // `x` holds the cloth and then the collider.
   void add(std::span<const Vec3> x);

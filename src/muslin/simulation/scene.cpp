@@ -21,28 +21,18 @@ Vec3 drop_shift(const Eigen::AlignedBox3d& cloth, const Eigen::AlignedBox3d& col
 }
 
 void add_floor(Trajectory& scene, Eigen::AlignedBox3d all, double height) {
-  for (const Frame& pose : scene.collider) all.extend(bounds(to_points(pose)));
+  for (size_t frame = 0; frame < scene.collider.size(); ++frame) all.extend(bounds(to_points(scene.collider[frame])));
   add_to_collider(scene,
                   floor_mesh({all.center().x(), height, all.center().z()}, kFloorPerDiagonal * all.diagonal().norm()));
-}
-
-// The last frame holds, as a collider's does.
-std::vector<Frame> slice(const std::vector<Frame>& frames, size_t first, size_t count) {
-  if (frames.empty()) return {};
-  const auto rest = std::span(frames).subspan(std::min(first, frames.size() - 1));
-  const auto wanted = rest.first(std::min(count, rest.size()));
-  return {wanted.begin(), wanted.end()};
 }
 
 }  // namespace
 
 void add_to_collider(Trajectory& scene, const Mesh& part) {
-  const auto offset = static_cast<int>(scene.collider[0].size());
-  for (const auto& [a, b, c] : part.triangles) scene.collider_triangles.push_back({a + offset, b + offset, c + offset});
+  append(scene.collider_triangles, part.triangles, scene.collider.vertices());
   const Frame corners = to_frame(part.vertices);
-  for (std::vector<Frame>* track : {&scene.collider, &scene.collider_target}) {
-    for (Frame& pose : *track) pose.insert(pose.end(), corners.begin(), corners.end());
-  }
+  for (Track* track : {&scene.collider, &scene.collider_target})
+    track->change_each([&](Frame& pose, size_t) { pose.insert(pose.end(), corners.begin(), corners.end()); });
 }
 
 Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placement& placement) {
@@ -54,7 +44,7 @@ Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placem
     append(cloth, part);
     if (pieces.size() > 1) scene.pieces.resize(cloth.vertices.size(), index);
   }
-  const Eigen::AlignedBox3d collider = bounds(to_points(scene.collider[0]));
+  const Eigen::AlignedBox3d collider = bounds(to_points(scene.collider.front()));
   if (placement.drop) {
     transform(cloth,
               Eigen::Affine3d(Eigen::Translation3d(drop_shift(bounds(cloth.vertices), collider, placement.floor))));
@@ -63,7 +53,7 @@ Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placem
 
   scene.cloth = {to_frame(cloth.vertices)};
   // The rest shape is the first frame as it is saved, so that the cloth starts unstrained and a replay is exact.
-  cloth.vertices = to_points(scene.cloth[0]);
+  cloth.vertices = to_points(scene.cloth.front());
   auto first = cloth.vertices.begin();
   for (const Piece& piece : pieces) {
     std::ranges::copy(piece.rest, first);
@@ -82,13 +72,13 @@ Trajectory standing(Mesh collider) {
 
 Trajectory excerpt(const Trajectory& run, size_t first, size_t count) {
   return {.rest = run.rest,
-          .cloth = slice(run.cloth, first, count),
+          .cloth = run.cloth.slice(first, count),
           .first_displacement = to_frame(run.displacement_at(first)),
           .collider_triangles = run.collider_triangles,
-          .collider = slice(run.collider, first, count),
-          .collider_target = slice(run.collider_target, first, count),
+          .collider = run.collider.slice(first, count),
+          .collider_target = run.collider_target.slice(first, count),
           .pins = run.pins,
-          .pin_target = slice(run.pin_target, first, count),
+          .pin_target = run.pin_target.slice(first, count),
           .attached = run.attached,
           .dt = run.dt,
           .pieces = run.pieces,

@@ -33,7 +33,7 @@ void set_materials(Trajectory& trajectory, std::span<const Material> materials) 
 }
 
 Surfaces surfaces_of(const Trajectory& trajectory) {
-  return {trajectory.rest, {to_points(trajectory.collider_at(0)), trajectory.collider_triangles, {}}};
+  return {trajectory.rest, {to_points(trajectory.collider.front()), trajectory.collider_triangles, {}}};
 }
 
 Points positions_at(const Trajectory& trajectory, size_t frame) {
@@ -42,7 +42,7 @@ Points positions_at(const Trajectory& trajectory, size_t frame) {
 
 Pose::Pose(const Trajectory& trajectory, size_t frame)
     : collider(to_points(trajectory.commanded_collider_at(frame))),
-      pins(trajectory.pin_target.empty() ? Points() : to_points(held_at(trajectory.pin_target, frame))) {}
+      pins(trajectory.pin_target.empty() ? Points() : to_points(trajectory.pin_target.held_at(frame))) {}
 
 State state_at(const Cloth& cloth, const Trajectory& trajectory, size_t frame) {
   State state{positions_at(trajectory, frame), trajectory.displacement_at(frame)};

@@ -28,8 +28,9 @@ void settle(Trajectory& scene, const Options& options, const Progress& progress)
   const auto steps = static_cast<size_t>(std::lround(std::exchange(scene.surroundings.settle, 0) / kFrameTime));
   if (steps == 0) return;
   const Trajectory run = step_through(excerpt(scene, 0, 1), steps + 1, options, progress).trajectory;
-  start_from(scene, positions_at(run, steps));
-  scene.first_displacement = to_frame(run.displacement_at(steps));
+  const size_t last = run.cloth.size() - 1;
+  start_from(scene, positions_at(run, last));
+  scene.first_displacement = to_frame(run.displacement_at(last));
 }
 
 }  // namespace
@@ -42,6 +43,7 @@ UntangleReport prepare(Trajectory& scene, const Options& options, const Progress
              scene.surroundings.gravity != Surroundings().gravity) {
     throw Error("the paper's network knows nothing of settling, wind or another gravity");
   }
+  require_within_limits(scene);
   const UntangleReport start = options.engine == Engine::ipc || options.guard ? free_start(scene) : UntangleReport();
   aim_pins(scene);
   settle(scene, options, progress);
@@ -49,6 +51,8 @@ UntangleReport prepare(Trajectory& scene, const Options& options, const Progress
 }
 
 Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress) {
+  blaming("the run",
+          [&] { require_track_fits(static_cast<double>(frames), static_cast<double>(scene.cloth.vertices())); });
   const bool is_paper = has_paper_head(options);
   scene = resampled(std::move(scene), frames + (is_paper ? options.model->config().block : 0));
   const UntangleReport start = prepare(scene, options, progress);
@@ -59,6 +63,7 @@ Run simulate(Trajectory scene, size_t frames, Options options, const Progress& p
 }
 
 Run guard_trajectory(Trajectory proposal, const Progress& progress) {
+  require_within_limits(proposal);
   const UntangleReport start = free_start(proposal);
   const Surfaces surfaces = surfaces_of(proposal);
   Points clean = positions_at(proposal, 0);

@@ -34,7 +34,7 @@ Metrics compare(const Trajectory& rollout, const Trajectory& truth) {
   const std::vector<Edge> edges = unique_edges(rollout.rest.triangles);
   CollisionCensus census(surfaces);
   Metrics metrics;
-  metrics.error_by_frame_m.push_back(mean_distance(rollout.cloth[0], truth.cloth[0]));
+  metrics.error_by_frame_m.push_back(mean_distance(rollout.cloth.front(), truth.cloth.front()));
   for (size_t frame = 1; frame < frames; ++frame) {
     metrics.error_m +=
         metrics.error_by_frame_m.emplace_back(mean_distance(rollout.cloth[frame], truth.cloth[frame])) / steps;

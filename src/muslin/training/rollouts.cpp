@@ -17,7 +17,7 @@ fs::path find_rollout(const fs::path& folder, const std::string& name, bool is_o
 }
 
 Trajectory read_rollout(const fs::path& path, Trajectory truth) {
-  std::vector<Frame> poses;
+  Track poses;
   if (fs::is_directory(path)) {
     truth.cloth = read_obj_sequence(fs::is_directory(path / "pred") ? path / "pred" : path).frames;
     if (fs::is_directory(path / "collision")) poses = read_obj_sequence(path / "collision").frames;
@@ -25,12 +25,12 @@ Trajectory read_rollout(const fs::path& path, Trajectory truth) {
     truth.cloth = read_cloth_frames(path);
     if (NpzReader(path).has("collision_triangles")) poses = read_animated_collider(path).collider;
   }
-  if (truth.cloth[0].size() != truth.rest.vertices.size()) {
-    throw Error("{}: has {} vertices, and its recorded run has {}", path.string(), truth.cloth[0].size(),
+  if (truth.cloth.vertices() != truth.rest.vertices.size()) {
+    throw Error("{}: has {} vertices, and its recorded run has {}", path.string(), truth.cloth.vertices(),
                 truth.rest.vertices.size());
   }
   // A collider that yielded did so in each run in its own way.
-  if (!poses.empty() && poses[0].size() == truth.collider[0].size()) truth.collider = std::move(poses);
+  if (!poses.empty() && poses.vertices() == truth.collider.vertices()) truth.collider = std::move(poses);
   return truth;
 }
 

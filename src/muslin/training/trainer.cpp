@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "muslin/io/file.hpp"
+#include "muslin/io/hub.hpp"
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/stopwatch.hpp"
 #include "muslin/preview/contact_sheet.hpp"
@@ -25,7 +26,7 @@ Model first_model(const TrainingConfig& config) {
     return network.head == Head::correction ? Features::new_model(network, config.seed)
                                             : Model::random(network, config.seed);
   }
-  Model model = Model::load(config.start_from);
+  Model model = Model::load(local_file(config.start_from));
   const auto has = nlohmann::json::parse(model.config().to_json()),
              stated = nlohmann::json::parse(config.stated_network);
   for (const auto& [key, value] : stated.items()) {

@@ -11,15 +11,14 @@ Exported Exported::cloth_of(const Trajectory& run) { return {"cloth", authored_c
 std::vector<Exported> Exported::all_of(const Trajectory& run) {
   std::vector<Exported> all{cloth_of(run)};
   if (run.collider_triangles.empty()) return all;
-  Authored collider{std::vector<int>(run.collider[0].size()), run.collider_triangles, {}};
+  Authored collider{std::vector<int>(run.collider.vertices()), run.collider_triangles, {}};
   std::iota(collider.sources.begin(), collider.sources.end(), 0);
-  all.push_back({"collider", std::move(collider),
-                 std::span(run.collider).first(std::min(run.collider.size(), run.cloth.size()))});
+  all.push_back({"collider", std::move(collider), run.collider.slice(0, run.cloth.size())});
   return all;
 }
 
 Frame Exported::at(size_t frame) const {
-  const Frame& simulated = frames[std::min(frame, frames.size() - 1)];
+  const Frame simulated = frames.held_at(frame);
   Frame points;
   points.reserve(topology.sources.size());
   for (const int source : topology.sources) points.push_back(simulated[source]);

@@ -7,7 +7,7 @@
 // Runs for other people's tools, in metres with Y up.
 namespace muslin {
 
-// One mesh of a run as it is exported: the cloth as its file had it, or the collider. The run must outlive it.
+// One mesh of a run as it is exported: the cloth as its file had it, or the collider.
 struct Exported {
   static Exported cloth_of(const Trajectory& run);
 
@@ -18,7 +18,7 @@ struct Exported {
 
   const char* name;
   Authored topology;
-  std::span<const Frame> frames;  // only one, if it never moves
+  Track frames;  // only one, if it never moves
 };
 
 // Each mesh's points as time samples.
@@ -26,6 +26,9 @@ void write_usda(const std::filesystem::path& path, const Trajectory& run);
 
 // Each frame as a morph target. Where a UV seam runs through a vertex, copies of it follow the file's own vertices.
 void write_glb(const std::filesystem::path& path, const Trajectory& run);
+
+// Throws if that could not hold so many frames of the scene.
+void check_glb_size(const std::filesystem::path& path, const Trajectory& scene, size_t frames);
 
 // The cloth's points alone, for a mesh cache modifier.
 void write_pc2(const std::filesystem::path& path, const Trajectory& run);

@@ -3,11 +3,12 @@
 #include "muslin/io/export/export.hpp"
 #include "muslin/io/file.hpp"
 #include "muslin/mesh/error.hpp"
+#include "muslin/mesh/repair.hpp"
 
 namespace muslin {
 namespace {
 
-constexpr size_t kMostFrames = 10'000;  // a clip has a weight for every target in every frame
+constexpr size_t kMostTargets = 10'000;  // a clip has a weight for every target in every frame
 constexpr double kMostBytes = 4e9;
 
 // glTF gives a vertex one UV. Returns them, and adds vertices for the other sides of seams.
@@ -125,15 +126,20 @@ class GlbBuilder {
 
 }  // namespace
 
+void check_glb_size(const std::filesystem::path& path, const Trajectory& scene, size_t frames) {
+  const Authored cloth = authored_cloth(scene);
+  const auto bytes = [](size_t count, size_t vertices) {
+    return static_cast<double>(count * (12 * vertices + 4 * count));
+  };
+  if (frames > kMostTargets || bytes(frames, cloth.sources.size() + cloth.uv.points.size()) +
+                                       bytes(std::min(frames, scene.collider.size()), scene.collider.vertices()) >
+                                   kMostBytes)
+    throw Error("{}: a GLB holds at most {} frames and 4 GB; write a .usda or a .pc2", path.string(), kMostTargets);
+}
+
 void write_glb(const std::filesystem::path& path, const Trajectory& run) {
+  check_glb_size(path, run, run.cloth.size());
   const std::vector<Exported> meshes = Exported::all_of(run);
-  double bytes = 0;
-  for (const Exported& mesh : meshes)
-    bytes +=
-        static_cast<double>(mesh.frames.size() * (12 * (mesh.topology.sources.size() + mesh.topology.uv.points.size()) +
-                                                  4 * mesh.frames.size()));
-  if (run.cloth.size() > kMostFrames || bytes > kMostBytes)
-    throw Error("{}: a GLB holds at most {} frames and 4 GB; write a .usda or a .pc2", path.string(), kMostFrames);
   GlbBuilder builder(run.dt);
   for (const Exported& mesh : meshes)
     builder.add(mesh, &mesh == meshes.data() ? std::vector{0.6, 0.08, 0.05, 1.0} : std::vector{0.3, 0.36, 0.45, 1.0});

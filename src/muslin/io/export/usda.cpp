@@ -25,8 +25,8 @@ std::string corners_text(const Triangles& triangles) {
 void write_mesh(OutputFile& file, const Exported& mesh) {
   const auto& [sources, triangles, uv] = mesh.topology;
   Eigen::AlignedBox3f extent;
-  for (const Frame& frame : mesh.frames) {
-    for (const Eigen::Vector3f& point : frame) extent.extend(point);
+  for (size_t frame = 0; frame < mesh.frames.size(); ++frame) {
+    for (const Eigen::Vector3f& point : mesh.frames[frame]) extent.extend(point);
   }
   file.write(fmt::format(R"(    def Mesh "{}"
     {{

@@ -5,8 +5,6 @@
 namespace muslin {
 namespace {
 
-constexpr size_t kMostValues = 500'000'000;
-
 template <class Stored>
 double value_at(const unsigned char* bytes, bool normalised) {
   Stored value{};
@@ -59,23 +57,30 @@ Eigen::MatrixXd read_view(const tinygltf::Model& model, const Layout& layout, in
 
 }  // namespace
 
-Eigen::MatrixXd read_accessor(const tinygltf::Model& model, int index, int components) {
-  const tinygltf::Accessor& accessor = checked_item(model.accessors, index, "accessor");
+Eigen::MatrixXd AccessorReader::zeros(int components, size_t count) {
+  require_at_most(static_cast<double>(count), 3 * kMostTriangles, "elements in an accessor");
+  values_left_ -= components * static_cast<int64_t>(count);
+  if (values_left_ < 0) throw Error("unpacks to more than the limit of {} GiB", kLargestHeldBytes >> 30);
+  return Eigen::MatrixXd::Zero(components, static_cast<int64_t>(count));
+}
+
+Eigen::MatrixXd AccessorReader::read(int index, int components) {
+  const tinygltf::Accessor& accessor = checked_item(model_.accessors, index, "accessor");
   if (tinygltf::GetNumComponentsInType(accessor.type) != components)
     throw Error("has an accessor, {}, whose elements are not of {} numbers", index, components);
-  if (accessor.count > kMostValues / components)
-    throw Error("has an accessor of {} elements, over the limit", accessor.count);
-  Eigen::MatrixXd values =
-      accessor.bufferView < 0
-          ? Eigen::MatrixXd::Zero(components, static_cast<int64_t>(accessor.count))
-          : read_view(model, {accessor.bufferView, accessor.byteOffset, accessor.componentType, accessor.normalized},
-                      components, accessor.count);
+  if (accessor.bufferView < 0)
+    require_at_most(static_cast<double>(accessor.count), kMostVertices, "zeros in an accessor");
+  Eigen::MatrixXd values = zeros(components, accessor.count);
+  if (accessor.bufferView >= 0) {
+    values = read_view(model_, {accessor.bufferView, accessor.byteOffset, accessor.componentType, accessor.normalized},
+                       components, accessor.count);
+  }
   if (const auto& sparse = accessor.sparse; sparse.isSparse) {
-    const Eigen::MatrixXd places = read_view(model,
+    const Eigen::MatrixXd places = read_view(model_,
                                              {sparse.indices.bufferView, static_cast<size_t>(sparse.indices.byteOffset),
                                               sparse.indices.componentType, false},
                                              1, sparse.count);
-    const Eigen::MatrixXd changes = read_view(model,
+    const Eigen::MatrixXd changes = read_view(model_,
                                               {sparse.values.bufferView, static_cast<size_t>(sparse.values.byteOffset),
                                                accessor.componentType, accessor.normalized},
                                               components, sparse.count);

@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 
 namespace muslin {
 
@@ -16,7 +16,18 @@ const auto& checked_item(const Items& items, double index, const char* kind) {
   return items[static_cast<size_t>(index)];
 }
 
-// A column for each element, of any component type, normalised and sparse ones included.
-Eigen::MatrixXd read_accessor(const tinygltf::Model& model, int index, int components);
+// Gives a column for each element, of any component type, normalised and sparse ones included. A small file can name
+// one accessor any number of times, or claim zeros that it does not hold, so all that is read counts toward one limit.
+class AccessorReader {
+ public:
+  explicit AccessorReader(const tinygltf::Model& model) : model_(model) {}
+
+  Eigen::MatrixXd read(int index, int components);
+  Eigen::MatrixXd zeros(int components, size_t count);
+
+ private:
+  const tinygltf::Model& model_;
+  int64_t values_left_ = kLargestHeldBytes / sizeof(float);
+};
 
 }  // namespace muslin

@@ -85,9 +85,9 @@ class GltfReader {
   }
 
   Eigen::MatrixXd attribute(const std::map<std::string, int>& attributes, const std::string& name, int components,
-                            int64_t count) const {
-    if (!attributes.contains(name)) return Eigen::MatrixXd::Zero(components, count);
-    Eigen::MatrixXd values = read_accessor(model_, attributes.at(name), components);
+                            int64_t count) {
+    if (!attributes.contains(name)) return accessors_.zeros(components, count);
+    Eigen::MatrixXd values = accessors_.read(attributes.at(name), components);
     if (values.cols() != count) throw Error("has {} for {} of a mesh's {} vertices", name, values.cols(), count);
     return values;
   }
@@ -96,11 +96,11 @@ class GltfReader {
     return {columns.colwise().begin(), columns.colwise().end()};
   }
 
-  Triangles triangles_of(const tinygltf::Primitive& primitive, const Points& vertices) const {
+  Triangles triangles_of(const tinygltf::Primitive& primitive, const Points& vertices) {
     std::vector<int> corners(vertices.size());
     std::iota(corners.begin(), corners.end(), 0);
     if (primitive.indices >= 0) {
-      const Eigen::MatrixXd indices = read_accessor(model_, primitive.indices, 1);
+      const Eigen::MatrixXd indices = accessors_.read(primitive.indices, 1);
       std::vector<int> listed;
       for (const double index : indices.reshaped()) listed.push_back(checked_item(corners, index, "vertex"));
       corners = std::move(listed);
@@ -115,9 +115,9 @@ class GltfReader {
     return triangles;
   }
 
-  void add_skin(const tinygltf::Skin& skin, const tinygltf::Primitive& primitive, Rig::Part& part) const {
+  void add_skin(const tinygltf::Skin& skin, const tinygltf::Primitive& primitive, Rig::Part& part) {
     const Eigen::MatrixXd binds =
-        skin.inverseBindMatrices < 0 ? Eigen::MatrixXd() : read_accessor(model_, skin.inverseBindMatrices, 16);
+        skin.inverseBindMatrices < 0 ? Eigen::MatrixXd() : accessors_.read(skin.inverseBindMatrices, 16);
     for (int joint = 0; joint < std::ssize(skin.joints); ++joint) {
       const Eigen::Matrix4d bind =
           joint < binds.cols() ? Eigen::Matrix4d(binds.col(joint).data()) : Eigen::Matrix4d::Identity();
@@ -142,9 +142,12 @@ class GltfReader {
     rig_.nodes[node_at(index)].morphs = Eigen::Map<const Eigen::VectorXd>(weights.data(), std::ssize(weights));
     for (const tinygltf::Primitive& primitive : mesh.primitives) {
       if (primitive.mode < TINYGLTF_MODE_TRIANGLES || !primitive.attributes.contains("POSITION")) continue;
+      vertices_ +=
+          static_cast<double>(checked_item(model_.accessors, primitive.attributes.at("POSITION"), "accessor").count);
+      require_at_most(vertices_, kMostVertices, "vertices");
       Rig::Part& part = rig_.parts.emplace_back();
       part.node = node_at(index);
-      part.mesh.vertices = points_of(read_accessor(model_, primitive.attributes.at("POSITION"), 3));
+      part.mesh.vertices = points_of(accessors_.read(primitive.attributes.at("POSITION"), 3));
       part.mesh.triangles = triangles_of(primitive, part.mesh.vertices);
       const int64_t count = std::ssize(part.mesh.vertices);
       if (primitive.attributes.contains("TEXCOORD_0")) {
@@ -174,8 +177,8 @@ class GltfReader {
       const Curve curve = sampler.interpolation == "STEP"          ? Curve::step
                           : sampler.interpolation == "CUBICSPLINE" ? Curve::cubic
                                                                    : Curve::linear;
-      const Eigen::MatrixXd times = read_accessor(model_, sampler.input, 1),
-                            values = read_accessor(model_, sampler.output, components);
+      const Eigen::MatrixXd times = accessors_.read(sampler.input, 1),
+                            values = accessors_.read(sampler.output, components);
       const int64_t keys = times.size() * (curve == Curve::cubic ? 3 : 1);
       if (keys == 0 || values.cols() % keys != 0 || (target != Target::morphs && values.cols() != keys) ||
           !std::is_sorted(times.data(), times.data() + times.size()))
@@ -190,7 +193,9 @@ class GltfReader {
   }
 
   tinygltf::Model model_;
+  AccessorReader accessors_{model_};
   std::vector<int> place_of_;  // each of the file's nodes among the rig's
+  double vertices_ = 0;
   Rig rig_;
 };
 

@@ -7,14 +7,12 @@
 #include "muslin/io/import/ply.hpp"
 #include "muslin/io/import/rig.hpp"
 #include "muslin/io/obj.hpp"
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 
 namespace muslin {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr double kMostPoseBytes = 8e9;
 
 const Rig::Clip* chosen_clip(const Rig& rig, const std::string& name, std::span<const std::string> names) {
   if (name == "none" || (name.empty() && rig.clips.empty())) return nullptr;
@@ -44,16 +42,16 @@ Imported from_rig(const Rig& rig, const std::string& clip_name, double dt) {
   }
   imported.mesh.vertices = rig.pose(clip, 0);
   const double frames = clip == nullptr ? 1 : 1 + std::ceil(clip->duration / dt - 1e-3);
-  if (!(frames * 12 * static_cast<double>(imported.mesh.vertices.size()) < kMostPoseBytes))
-    throw Error("clip '{}' lasts {:.4g} s, and its poses would take more than 8 GB", clip->name, clip->duration);
+  imported.unanimated = to_frame(rig.pose(nullptr, 0));
+  require_track_fits(frames, static_cast<double>(imported.mesh.vertices.size()));
   for (int frame = 0; frames > 1 && frame < frames; ++frame)
     imported.poses.push_back(to_frame(rig.pose(clip, frame * dt)));
   return imported;
 }
 
-Imported from_frames(Triangles triangles, std::vector<Frame> frames, double dt) {
+Imported from_frames(Triangles triangles, Track frames, double dt) {
   Imported imported;
-  imported.mesh = {to_points(frames[0]), std::move(triangles), {}};
+  imported.mesh = {to_points(frames.front()), std::move(triangles), {}};
   imported.dt = dt;
   if (frames.size() > 1) imported.poses = std::move(frames);
   return imported;
@@ -61,12 +59,18 @@ Imported from_frames(Triangles triangles, std::vector<Frame> frames, double dt) 
 
 void require_usable(const Imported& imported) {
   if (imported.mesh.triangles.empty()) throw Error("has no faces");
+  require_at_most(static_cast<double>(imported.mesh.vertices.size()), kMostVertices, "vertices");
+  require_at_most(static_cast<double>(imported.mesh.triangles.size()), kMostTriangles, "triangles");
   const auto require_finite = [](const Frame& pose) {
     const auto bad = std::ranges::find_if(pose, [](const Eigen::Vector3f& point) { return !point.allFinite(); });
     if (bad != pose.end()) throw Error("vertex {} is at NaN or infinity", bad - pose.begin());
   };
   require_finite(to_frame(imported.mesh.vertices));
-  std::ranges::for_each(imported.poses, require_finite);
+  require_finite(imported.unanimated);
+  for (size_t frame = 0; frame < imported.poses.size(); ++frame) require_finite(imported.poses[frame]);
+  const auto is_finite = [](const Vec2& uv) { return uv.cast<float>().allFinite(); };
+  if (!std::ranges::all_of(imported.mesh.uv, is_finite) || !std::ranges::all_of(imported.seamed_uv.points, is_finite))
+    throw Error("has a UV that is NaN or infinite");
 }
 
 // Takes this axis to Y without mirroring.
@@ -90,8 +94,7 @@ Imported import_mesh(const fs::path& path, const ImportOptions& options) {
     imported.mesh = read_ply(path, imported.seamed_uv);
   } else if (extension == ".npz") {
     Trajectory cache = read_point_cache(path);
-    imported = from_frames(std::move(cache.collider_triangles),
-                           std::move(cache.collider_target.empty() ? cache.collider : cache.collider_target), cache.dt);
+    imported = from_frames(std::move(cache.collider_triangles), cache.commanded_collider(), cache.dt);
   } else if (const bool is_gltf = extension == ".glb" || extension == ".gltf";
              is_gltf || extension == ".fbx" || extension == ".stl") {
     open_input(path);
@@ -107,13 +110,15 @@ Imported import_mesh(const fs::path& path, const ImportOptions& options) {
   }
   if (imported.clips.empty() && !options.clip.empty() && options.clip != "none")
     throw Error("{}: has no clips to choose from", path.string());
+  if (imported.unanimated.empty()) imported.unanimated = to_frame(imported.mesh.vertices);
   if (options.fps) imported.dt = 1 / *options.fps;
 
   const Mat3 into_ours = options.unit.value_or(imported.stated_unit.value_or(options.usual_unit.value_or(1))) *
                          standing_up(options.up.value_or(stated_up.value_or(options.usual_up.value_or('y'))));
   if (!into_ours.isIdentity(0)) {
     for (Vec3& point : imported.mesh.vertices) point = into_ours * point;
-    for (Frame& pose : imported.poses) transform(pose, Eigen::Affine3d(into_ours));
+    imported.poses.change_each([&](Frame& pose, size_t) { transform(pose, Eigen::Affine3d(into_ours)); });
+    transform(imported.unanimated, Eigen::Affine3d(into_ours));
   }
   blaming(path, [&] { require_usable(imported); });
   return imported;

@@ -22,9 +22,10 @@ struct ImportOptions {
 
 // All of a file's surfaces as one mesh, in metres with Y up, with the file's vertices in the file's order.
 struct Imported {
-  Mesh mesh;                 // in its first pose
-  UvMap seamed_uv;           // if the mesh's own cannot hold the UVs
-  std::vector<Frame> poses;  // if it moves
+  Mesh mesh;         // in its first pose
+  UvMap seamed_uv;   // if the mesh's own cannot hold the UVs
+  Track poses;       // if it moves
+  Frame unanimated;  // the pose in which it was modelled
   double dt = kFrameTime;
   std::vector<std::string> clips;
   std::optional<double> stated_unit;  // m

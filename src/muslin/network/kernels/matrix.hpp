@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "muslin/mesh/parallel.hpp"
+
 // The network's float32 arithmetic on the CPU. No result depends on the number of threads.
 namespace muslin::kernels {
 
@@ -31,8 +33,11 @@ constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 // Shares the blocks among threads in order, so that from one kernel to the next a row stays in one core's cache.
 template <class Body>
 void for_each_block(Index count, Index block, const Body& body) {
-#pragma omp parallel for schedule(static) if (count > block)
-  for (Index first = 0; first < count; first += block) body(first);
+  const size_t blocks = ceil_div(count, block);
+  const auto take_share = [&](size_t rank, size_t team) {
+    for (size_t i = rank * blocks / team; i < (rank + 1) * blocks / team; ++i) body(static_cast<Index>(i) * block);
+  };
+  on_team(blocks, std::cref(take_share));
 }
 
 }  // namespace muslin::kernels

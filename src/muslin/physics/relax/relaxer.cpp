@@ -68,8 +68,8 @@ void Relaxer::begin(const State& state, Points& x) {
   last_points_ = halfway_points_ = late_points_ = points_;
 }
 
-void Relaxer::look_toward(std::span<const Vec3> x) {
-  const std::vector<Pair> pairs = broad_phase_.pairs(start_, x, kWatchedShare * reach_);
+void Relaxer::look_toward(Points& x) {
+  const std::vector<Pair> pairs = broad_phase_.pairs_without_flood(start_, x, kWatchedShare * reach_);
   watched_.resize(pairs.size());
   parallel_for(pairs.size(), kPairsPerRun, [&](size_t i) {
     const Closest closest = closest_points(pairs[i], start_);
@@ -195,23 +195,10 @@ float Relaxer::iterate(int region, float momentum, bool with_folds) {
   return unmet;
 }
 
-// Moves the last points as it does the present ones. All of a team's threads call it.
-void Relaxer::bend_without_momentum(YieldingBarrier& barrier) {
-  const auto add_points = [&](int region, float share) {
-    for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot)
-      last_points_[slot] += share * points_[slot];
-  };
-#pragma omp for schedule(static) nowait
-  for (int region = 0; region < regions_.count(); ++region) {
-    add_points(region, -1);
-    elasticity_[region].project_folds(points_, 0);
-  }
-  barrier.wait();
-#pragma omp master
-  elasticity_.back().project_folds(points_, 0);
-  barrier.wait();
-#pragma omp for schedule(static) nowait
-  for (int region = 0; region < regions_.count(); ++region) add_points(region, 1);
+// Taking the points from the last ones before a pass, and adding them after, keeps that pass out of the momentum.
+void Relaxer::follow_points(int region, float share) {
+  for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot)
+    last_points_[slot] += share * points_[slot];
 }
 
 void Relaxer::relax(Points& x, int iterations) {
@@ -226,26 +213,39 @@ void Relaxer::relax(Points& x, int iterations) {
   const auto most_momentum = static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_)));
   const int fold_period = std::max(1, static_cast<int>(iterations / fold_passes_));
   YieldingBarrier barrier;
-#pragma omp parallel if (regions_.count() > 1)
-  for (int left = iterations; left > 0; --left) {
-    if (!stiff && (iterations - left) % fold_period == 0) bend_without_momentum(barrier);
-    // Nesterov's momentum carries tension across the cloth far faster than plain passes do.
-    const float momentum = left == 1 ? 0 : std::min(most_momentum, run_up / (run_up + kRunUp));
-#pragma omp for schedule(static) nowait
-    for (int region = 0; region < regions_.count(); ++region) unmet[region] = iterate(region, momentum, stiff);
-    barrier.wait();
-#pragma omp master
-    {
-      const float total = std::accumulate(unmet.begin(), unmet.end(), iterate(regions_.seam(), momentum, stiff));
-      // Passes without momentum always converge, so it is dropped whenever what is unmet grows.
-      const bool growing = total > 2 * least_unmet;
-      least_unmet = growing ? total : std::min(least_unmet, total);
-      run_up = growing ? 0 : run_up + 1;
-      if (left == iterations / 2 + 1) halfway_points_ = points_;
-      if (left == iterations / 6 + 1) late_points_ = points_;
+  on_team(regions_.count(), [&](size_t rank, size_t team) {
+    const auto in_own_regions = [&](const auto& work) {
+      for (size_t region = rank * unmet.size() / team; region < (rank + 1) * unmet.size() / team; ++region)
+        work(static_cast<int>(region));
+    };
+    const auto on_the_seam = [&](const auto& work) {
+      barrier.wait(team);
+      if (rank == 0) work();
+      barrier.wait(team);
+    };
+    for (int left = iterations; left > 0; --left) {
+      if (!stiff && (iterations - left) % fold_period == 0) {
+        in_own_regions([&](int region) {
+          follow_points(region, -1);
+          elasticity_[region].project_folds(points_, 0);
+        });
+        on_the_seam([&] { elasticity_.back().project_folds(points_, 0); });
+        in_own_regions([&](int region) { follow_points(region, 1); });
+      }
+      // Nesterov's momentum carries tension across the cloth far faster than plain passes do.
+      const float momentum = left == 1 ? 0 : std::min(most_momentum, run_up / (run_up + kRunUp));
+      in_own_regions([&](int region) { unmet[region] = iterate(region, momentum, stiff); });
+      on_the_seam([&] {
+        const float total = std::accumulate(unmet.begin(), unmet.end(), iterate(regions_.seam(), momentum, stiff));
+        // Passes without momentum always converge, so it is dropped whenever what is unmet grows.
+        const bool growing = total > 2 * least_unmet;
+        least_unmet = growing ? total : std::min(least_unmet, total);
+        run_up = growing ? 0 : run_up + 1;
+        if (left == iterations / 2 + 1) halfway_points_ = points_;
+        if (left == iterations / 6 + 1) late_points_ = points_;
+      });
     }
-    barrier.wait();
-  }
+  });
   store(x);
 }
 

@@ -7,8 +7,6 @@
 
 namespace muslin {
 
-class YieldingBarrier;
-
 // What relaxing has done to a group of vertices so far in a step. Each is a sum over them, weighted by mass.
 struct RelaxTrace {
   // m, over the latest call's last iteration, its last sixth, and the third before that: where more would lead.
@@ -36,7 +34,8 @@ class Relaxer {
   void begin(const State& state, Points& x);
 
   // Searches afresh for the pairs that may become contacts. `begin` does so once, which serves unless `x` moves far.
-  void look_toward(std::span<const Vec3> x);
+  // A move that would flood the search is cut short.
+  void look_toward(Points& x);
 
   // Adds the contacts met on the way to `x`, then improves its cloth. Forces carry over between the calls of a step.
   void relax(Points& x, int iterations);
@@ -62,7 +61,7 @@ class Relaxer {
   void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
   void add_hits(std::span<const Vec3> x);
   float iterate(int region, float momentum, bool with_folds);
-  void bend_without_momentum(YieldingBarrier& barrier);
+  void follow_points(int region, float share);
   void load(std::span<const Vec3> x);
   void store(Points& x) const;
 

@@ -123,10 +123,10 @@ std::array<Eigen::Isometry3d, Mannequin::kBones> Mannequin::bones_in(const Postu
   return bones;
 }
 
-std::vector<Frame> Mannequin::animate(const Points& skin, std::span<const std::pair<Posture, double>> postures) const {
+Track Mannequin::animate(const Points& skin, std::span<const std::pair<Posture, double>> postures) const {
   std::vector<std::array<double, kBones>> weights;
   for (const Vec3& point : skin) weights.push_back(weights_at(point));
-  std::vector<Frame> frames;
+  Track frames;
   for (const auto& [posture, share] : postures) {
     const auto bones = bones_in(posture, share);
     Points posed(skin.size(), Vec3::Zero());

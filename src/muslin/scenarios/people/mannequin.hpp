@@ -42,7 +42,7 @@ class Mannequin {
   Mesh mesh(double cell) const;
 
   // Linear blend skinning of the mesh's vertices. Each posture comes with how far it is taken, from 0 to 1.
-  std::vector<Frame> animate(const Points& skin, std::span<const std::pair<Posture, double>> postures) const;
+  Track animate(const Points& skin, std::span<const std::pair<Posture, double>> postures) const;
 
  private:
   // A limb's right bone follows its left.

@@ -11,7 +11,6 @@ namespace muslin {
 namespace {
 
 constexpr double kLargeCloth = 6;  // m across
-constexpr double kMostPoseBytes = 8e9;
 
 Eigen::Affine3d motion_of(const Place& place) {
   const Vec3 angles = place.rotate * std::numbers::pi / 180;
@@ -21,8 +20,6 @@ Eigen::Affine3d motion_of(const Place& place) {
 
 Eigen::Affine3d placing(const ObjectPlan& object) { return motion_of(object.place) * Eigen::Scaling(object.scale); }
 
-double eased(double t) { return t * t * (3 - 2 * t); }
-
 // Angles are blended as they are typed, so that a key can ask for several turns.
 Eigen::Affine3d keyed_motion(const ObjectPlan& object, size_t frame) {
   if (object.keyframes.empty()) return Eigen::Affine3d::Identity();
@@ -31,7 +28,7 @@ Eigen::Affine3d keyed_motion(const ObjectPlan& object, size_t frame) {
   const Keyframe from = next == object.keyframes.begin() ? Keyframe() : next[-1];
   Place now = from.change;
   if (next != object.keyframes.end()) {
-    const double t = (time - from.time) / (next->time - from.time), share = object.ease ? eased(t) : t;
+    const double t = (time - from.time) / (next->time - from.time), share = object.ease ? ramp(t, 0, 1) : t;
     now = {now.translate + share * (next->change.translate - now.translate),
            now.rotate + share * (next->change.rotate - now.rotate)};
   }
@@ -76,16 +73,17 @@ void check_size(const ObjectPlan& object, const Imported& imported, bool is_clot
 size_t blend_frames(const ColliderPlan& plan) { return static_cast<size_t>(std::lround(plan.blend_in / kFrameTime)); }
 
 // Garments are modelled on a character's unanimated pose, and clips seldom start in it.
-void blend_in(const ColliderPlan& plan, std::vector<Frame>& poses) {
-  ImportOptions unanimated = plan.import;
-  unanimated.clip = "none";
-  const Frame start = to_frame(import_mesh(plan.file, unanimated).mesh.vertices), way = difference(poses[0], start);
-  const size_t count = blend_frames(plan);
-  poses.insert(poses.begin(), count, start);
+Track blended_in(const Frame& unanimated, size_t count, const Track& clip) {
+  const Frame way = difference(clip.front(), unanimated);
+  Track poses;
   for (size_t frame = 0; frame < count; ++frame) {
-    const auto share = static_cast<float>(eased(static_cast<double>(frame) / static_cast<double>(count)));
-    for (size_t v = 0; v < way.size(); ++v) poses[frame][v] += share * way[v];
+    const auto share = static_cast<float>(ramp(static_cast<double>(frame), 0, static_cast<double>(count)));
+    Frame pose = unanimated;
+    for (size_t v = 0; v < way.size(); ++v) pose[v] += share * way[v];
+    poses.push_back(std::move(pose));
   }
+  for (size_t frame = 0; frame < clip.size(); ++frame) poses.push_back(clip[frame]);
+  return poses;
 }
 
 // As a scene with no cloth, at 60 frames a second.
@@ -100,15 +98,16 @@ Trajectory load_collider(const ColliderPlan& plan, const Notice& notice) {
   body.dt = imported.dt;
   const size_t frames = blaming(plan.file, [&] { return recorded_frames(body); });
   body = resampled(std::move(body), frames + 1);
-  if (body.collider.size() > frames && body.collider[frames] == body.collider[frames - 1]) body.collider.pop_back();
-  if (blend_frames(plan) > 0) blend_in(plan, body.collider);
+  if (body.collider.size() > frames && body.collider[frames] == body.collider[frames - 1]) body.collider.resize(frames);
+  if (blend_frames(plan) > 0) body.collider = blended_in(imported.unanimated, blend_frames(plan), body.collider);
   if (!imported.numbers_its_vertices) weld_collider(body);
-  for (Frame& pose : body.collider) transform(pose, placing(plan));
+  body.collider.change_each([&](Frame& pose, size_t) { transform(pose, placing(plan)); });
   return body;
 }
 
 Trajectory all_colliders(const ScenePlan& plan, const Notice& notice) {
   std::vector<Trajectory> bodies;
+  Trajectory scene;
   size_t frames = 1, vertices = 0;
   for (const ColliderPlan& collider : plan.colliders) {
     const Trajectory& body =
@@ -116,25 +115,24 @@ Trajectory all_colliders(const ScenePlan& plan, const Notice& notice) {
     frames = std::max(
         {frames, keyed_frames(collider),
          collider.loop && body.collider.size() > 1 ? plan.frames.value_or(kUsualFrames) : body.collider.size()});
-    vertices += body.collider[0].size();
+    append(scene.collider_triangles, body.collider_triangles, vertices);
+    vertices += body.collider.vertices();
   }
   if (plan.frames) frames = std::min<size_t>(frames, *plan.frames + 1);
-  if (12.0 * static_cast<double>(frames * vertices) > kMostPoseBytes)
-    throw Error("the colliders' {} poses of {} vertices would take more than 8 GB", frames, vertices);
-  Trajectory scene;
-  scene.collider.resize(frames);
-  for (size_t i = 0; i < bodies.size(); ++i) {
-    const std::vector<Frame>& poses = bodies[i].collider;
-    const auto offset = static_cast<int>(scene.collider[0].size());
-    for (const auto& [a, b, c] : bodies[i].collider_triangles)
-      scene.collider_triangles.push_back({a + offset, b + offset, c + offset});
-    for (size_t frame = 0; frame < frames; ++frame) {
+  blaming("the collider", [&] {
+    require_track_fits(static_cast<double>(std::min<size_t>(frames, kMostFrames)), static_cast<double>(vertices));
+  });
+  for (size_t frame = 0; frame < frames; ++frame) {
+    Frame all;
+    for (size_t i = 0; i < bodies.size(); ++i) {
+      const Track& poses = bodies[i].collider;
       // A looping clip ends as it began.
       const size_t first = blend_frames(plan.colliders[i]), period = std::max<size_t>(1, poses.size() - 1 - first);
-      Frame pose = held_at(poses, plan.colliders[i].loop && frame > first ? first + (frame - first) % period : frame);
+      Frame pose = poses.held_at(plan.colliders[i].loop && frame > first ? first + (frame - first) % period : frame);
       transform(pose, keyed_motion(plan.colliders[i], frame));
-      scene.collider[frame].insert(scene.collider[frame].end(), pose.begin(), pose.end());
+      all.insert(all.end(), pose.begin(), pose.end());
     }
+    scene.collider.push_back(std::move(all));
   }
   return scene;
 }
@@ -167,15 +165,14 @@ UvMap joined_uv(std::span<const Piece> pieces) {
   for (const Piece& piece : pieces) {
     UvMap own = piece.seamed_uv.triangles.empty() ? UvMap{piece.mesh.uv, piece.mesh.triangles} : piece.seamed_uv;
     if (own.points.empty()) own.points.resize(piece.mesh.vertices.size(), Vec2::Zero());
-    const auto offset = static_cast<int>(all.points.size());
+    append(all.triangles, own.triangles, all.points.size());
     all.points.insert(all.points.end(), own.points.begin(), own.points.end());
-    for (const auto& [a, b, c] : own.triangles) all.triangles.push_back({a + offset, b + offset, c + offset});
   }
   return all;
 }
 
 void add_pins(Trajectory& scene, const PinPlan& pins, const ObjectPlan& mover, int first, size_t count) {
-  const auto cloth = std::span(scene.cloth[0]).subspan(first, count);
+  const auto cloth = std::span(scene.cloth.front()).subspan(first, count);
   for (const int v : blaming("attach", [&] { return chosen_vertices(pins.attached, cloth); }))
     scene.attached.push_back(first + v);
   Frame places;
@@ -183,11 +180,12 @@ void add_pins(Trajectory& scene, const PinPlan& pins, const ObjectPlan& mover, i
     scene.pins.push_back(first + v);
     places.push_back(cloth[v]);
   }
-  for (size_t frame = 0; frame < scene.pin_target.size(); ++frame) {
+  if (places.empty()) return;
+  scene.pin_target.change_each([&](Frame& targets, size_t frame) {
     Frame moved = places;
     transform(moved, keyed_motion(mover, frame));
-    scene.pin_target[frame].insert(scene.pin_target[frame].end(), moved.begin(), moved.end());
-  }
+    targets.insert(targets.end(), moved.begin(), moved.end());
+  });
 }
 
 }  // namespace
@@ -212,8 +210,9 @@ Trajectory build_scene(const ScenePlan& plan, const Notice& notice) {
   scene.surroundings = plan.surroundings;
   set_materials(scene, materials);
 
-  if (keyed > 1) scene.pin_target.resize(std::min<size_t>(keyed, plan.frames.value_or(kMostFrames)));
-  add_pins(scene, plan.pins, {}, 0, scene.cloth[0].size());
+  if (keyed > 1) scene.pin_target = {Frame()};
+  scene.pin_target.resize(std::min<size_t>(keyed, plan.frames.value_or(kMostFrames)));
+  add_pins(scene, plan.pins, {}, 0, scene.cloth.vertices());
   for (int first = 0, i = 0; i < std::ssize(pieces); first += static_cast<int>(pieces[i++].mesh.vertices.size())) {
     const ClothPlan& cloth = plan.cloths[i];
     in_place_of(cloth, [&] { add_pins(scene, cloth.pins, cloth, first, pieces[i].mesh.vertices.size()); });

@@ -68,7 +68,7 @@ Material read_material(Settings& cloth) {
 
 Mesh read_sheet(Settings table) {
   const std::vector<double> size = table.numbers("size").value_or(std::vector{1.0});
-  const int vertices = table.integer("vertices", 4, 1'000'000).value_or(2500);
+  const int vertices = table.integer("vertices", 4, kMostClothVertices).value_or(2500);
   table.refuse_the_rest();
   if (size.empty() || size.size() > 2 || !(std::ranges::min(size) > 0))
     table.fail("size", "must be a width, or [width, depth], in metres");

@@ -115,13 +115,13 @@ Score Scorer::operator()(const Window& window, int step) const {
   const Trajectory& run = window.run;
   const size_t block = network_.config().block, context = window.given.size();
   const MeshContext mesh(network_.config(), run.rest, config_.device);
-  const ColliderContext collider(run.collider_triangles, std::ssize(run.collider[0]), config_.device);
+  const ColliderContext collider(run.collider_triangles, std::ssize(run.collider.front()), config_.device);
   const auto tensor = [&](const Frame& frame) { return to_tensor(frame).to(mesh.rest.device()); };
 
   std::vector<FrameTensors> frames;  // the given ones, and then predictions
   const auto add_frame = [&](const Tensor& cloth) {
-    const Frame& pose = run.commanded_collider_at(frames.size() + block);
-    const Tensor moved = frames.empty() ? tensor(to_frame(run.displacement_at(0))) + (cloth - tensor(run.cloth[0]))
+    const Frame pose = run.commanded_collider_at(frames.size() + block);
+    const Tensor moved = frames.empty() ? tensor(to_frame(run.displacement_at(0))) + (cloth - tensor(run.cloth.front()))
                                         : cloth - frames.back().cloth;
     frames.push_back(
         {cloth, moved, tensor(pose), tensor(difference(pose, run.commanded_collider_at(frames.size() + block - 1)))});

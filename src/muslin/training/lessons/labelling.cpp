@@ -12,14 +12,15 @@ namespace {
 constexpr double kShareFromTheStart = 0.15;
 constexpr double kSharePinned = 0.25;  // of the scenes with no recorded frames
 constexpr double kShareAtUsualEffort = 0.6;
-// Of the default iterations, so that a model serves any of them. Few on a coarse cloth stand for the usual on a fine one.
+// Of the default iterations, so that a model serves any of them. Few on a coarse cloth stand for the usual on a fine
+// one.
 constexpr double kLeastEffort = 0.25, kMostEffort = 2.5;
-constexpr int kLabelIterations = 2;                    // later ones settle wrinkles, which are finer than a patch
-constexpr double kRuinedStrain = 0.15;                 // states beyond this teach nothing, and take the solver long
+constexpr int kLabelIterations = 2;     // later ones settle wrinkles, which are finer than a patch
+constexpr double kRuinedStrain = 0.15;  // states beyond this teach nothing, and take the solver long
 
 // The scenarios have no pins, and users' scenes do: this holds the cloth by its far end along a direction or two.
 void pin_at_random(Trajectory& scene, Random& random) {
-  const Points x = to_points(scene.cloth[0]);
+  const Points x = to_points(scene.cloth.front());
   std::vector<uint8_t> held(x.size(), 0);
   for (int count = random.integer(1, 2); count > 0; --count) {
     const Vec3 direction = random.direction();

@@ -10,9 +10,8 @@ namespace {
 
 void move_whole(Trajectory& run, const Eigen::Affine3d& by) {
   transform(run.rest, by);
-  for (std::vector<Frame>* track : {&run.cloth, &run.collider, &run.collider_target}) {
-    for (Frame& frame : *track) transform(frame, by);
-  }
+  for (Track* track : {&run.cloth, &run.collider, &run.collider_target})
+    track->change_each([&](Frame& frame, size_t) { transform(frame, by); });
   transform(run.first_displacement, Eigen::Affine3d(by.linear()));
 }
 
@@ -43,7 +42,7 @@ Window WindowStream::read(int step, int sample) const {
   const double angle = random.uniform(0, settings.rotate ? 2 * std::numbers::pi : 0);
   const Eigen::Translation3d shift(random.in_cube(settings.shift));
   if (settings.rotate || settings.shift > 0) move_whole(window.run, shift * Eigen::AngleAxisd(angle, Vec3::UnitY()));
-  window.given.assign(window.run.cloth.begin(), window.run.cloth.begin() + context);
+  for (int frame = 0; frame < context; ++frame) window.given.push_back(window.run.cloth[frame]);
   for (size_t frame = 0; frame < window.given.size() && settings.noise > 0; ++frame) {
     for (Eigen::Vector3f& point : window.given[frame]) point += (settings.noise * random.normal()).cast<float>();
   }
