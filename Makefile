@@ -25,13 +25,14 @@ test: build/build.ninja
 	ctest --test-dir build --output-on-failure --no-tests=error
 	$(PYTHON) -m pytest
 
-bench: build/build.ninja
-	cmake --build build -j $(JOBS) --target muslin benchmarks
+bench: build/build.ninja .venv/peers.stamp
+	cmake --build build -j $(JOBS) --target muslin _core benchmarks
 	$(PYTHON) bench/run.py
 
-soak: build-sanitize/build.ninja
+soak: all build-sanitize/build.ninja build-fuzz/build.ninja
 	cmake --build build-sanitize -j $(JOBS) --target tests
 	ctest --test-dir build-sanitize --output-on-failure --no-tests=error
+	cmake --build build-fuzz -j $(JOBS) --target fuzz_parsers
 	$(PYTHON) -m pytest -m soak
 
 lint: build/build.ninja
@@ -59,9 +60,17 @@ build/packages.stamp: scripts/setup-debian.sh
 	echo $(CURDIR)/build/python > "$$($(PYTHON) -c 'import site; print(site.getsitepackages()[0])')/muslin.pth"
 	touch $@
 
+.venv/peers.stamp: bench/requirements.txt | setup
+	$(PYTHON) -m pip install --disable-pip-version-check -r $<
+	touch $@
+
 build/build.ninja: | setup
 	$(CONFIGURE) -B build
 
 # A build type of its own keeps the asserts on.
 build-sanitize/build.ninja: | setup
 	$(CONFIGURE) -B build-sanitize -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS="-O1 -g1 $(SANITIZERS)"
+
+build-fuzz/build.ninja: | setup
+	CXX=clang++-22 $(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=Sanitize \
+	  -DCMAKE_CXX_FLAGS="-O1 -g1 $(SANITIZERS) -fsanitize=fuzzer-no-link"

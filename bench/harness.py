@@ -26,6 +26,16 @@ def muslin(*arguments: object) -> str:
     return done.stdout
 
 
+def measured(*command: object) -> tuple[str, float, float]:
+    """Runs any program, and returns its standard output, its seconds and its peak memory in MB."""
+    # A child of this large process would count its parent's memory as its own.
+    done = subprocess.run(["time", "--format", "%e %M", *map(str, command)], capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr)
+    seconds, kibibytes = done.stderr.splitlines()[-1].split()
+    return done.stdout, float(seconds), int(kibibytes) * 1024 / 1e6
+
+
 def report_of(folder: Path, *arguments: object) -> Any:
     muslin(*arguments, "--report", folder / "report.json")
     return json.loads((folder / "report.json").read_text())
@@ -63,9 +73,12 @@ def oracle_mesh(path: Path) -> tuple[Any, Array]:
     """A run as ipctk's mesh, in which the collider never meets itself, and its [frames, vertices, 3] positions."""
     run = np.load(path)
     cloth = run["traj"]
-    positions = np.concatenate([cloth, run["collision_vertices"]], axis=1).astype(np.float64)
+    poses = np.broadcast_to(run["collision_vertices"], (len(cloth), *run["collision_vertices"].shape[1:]))
+    positions = np.concatenate([cloth, poses], axis=1).astype(np.float64)
     faces = np.concatenate([run["triangles"], run["collision_triangles"] + cloth.shape[1]])
-    mesh = ipctk.CollisionMesh(positions[0], ipctk.edges(faces), faces)
+    # ipctk takes a face with no area at all to cross whatever is near, so only its edges are given.
+    a, b, c = positions[0, faces.T]
+    mesh = ipctk.CollisionMesh(positions[0], ipctk.edges(faces), faces[np.cross(b - a, c - a).any(1)])
     mesh.can_collide = ipctk.make_static_obstacle_filter(cloth.shape[1])
     return mesh, positions
 

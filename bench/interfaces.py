@@ -1,18 +1,15 @@
-"""One scene through the command and through Python, and the time that files take."""
+"""One scene through the command and through Python."""
 
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
-import harness
 import numpy as np
 from harness import print_table, report_of, sheet
 
 import muslin
 
 FRAMES, REPEATS = 120, 7
-FORMATS = ["npz", "usda", "glb", "pc2", "obj", "html", "gif"]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -44,10 +41,3 @@ def run(folder: Path) -> None:
     print_table(
         "A step (ms)", ["Vertices", "C++", "Python", "Ratio"], (step_row(folder, side) for side in (32, 60, 100))
     )
-    harness.muslin("simulate", "garment", "-o", folder / "run.npz")
-    recorded = muslin.read(folder / "run.npz")
-
-    def writing(suffix: str) -> str:
-        return f"{median(seconds(lambda: muslin.write(folder / f'out.{suffix}', recorded)) for _ in range(3)):.2f}"
-
-    print_table("Writing the built-in garment's 240 frames (s)", FORMATS, [[writing(suffix) for suffix in FORMATS]])

@@ -7,24 +7,25 @@ from pathlib import Path
 import accuracy
 import cantilever
 import ccd
+import cholesky
 import contact
 import dress
+import extremes
 import interfaces
 import materials
 import props
 import scenarios
-import stages
+import speed
 import training
 
-PARTS = {
-    "stages": stages.run,
+PARTS = {"speed": speed.run, "extremes": extremes.run}
+OTHER_PARTS = {
     "ccd": ccd.run,
     "contact": contact.run,
+    "cholesky": cholesky.run,
     "props": props.run,
     "materials": materials.run,
     "interfaces": interfaces.run,
-}
-LONG_PARTS = {
     "cantilever": cantilever.run,
     "scenarios": scenarios.run,
     "dress": dress.run,
@@ -39,10 +40,10 @@ LONG_PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS | LONG_PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS | OTHER_PARTS, default=list(PARTS))
     for name in parser.parse_args().only:
         with tempfile.TemporaryDirectory() as folder:
-            (PARTS | LONG_PARTS)[name](Path(folder))
+            (PARTS | OTHER_PARTS)[name](Path(folder))
 
 
 if __name__ == "__main__":
