@@ -12,7 +12,7 @@ import network
 import numpy as np
 import torch
 from baseline import baseline
-from harness import BIN, ROOT, muslin, print_table, report_of
+from harness import BIN, ROOT, muslin, print_table, report_of, sheet, write_obj
 
 PAPER = ROOT / "configs/paper.toml"
 TIMED_STEPS = 2
@@ -92,9 +92,9 @@ def train_small(folder: Path, name: str, *settings: object) -> float:
     return seconds_learning(PAPER, f"data={folder / 'train'}", f"out={folder / name}", *SMALL, *settings)
 
 
-def small_scores(folder: Path, name: str) -> Any:
+def small_scores(folder: Path, name: str, runs: str = "test") -> Any:
     flags = ["--model", folder / name / "model.safetensors", "--no-guard", "--no-restarts"]
-    return report_of(folder, "evaluate", folder / "test", *flags)["all"]
+    return report_of(folder, "evaluate", folder / runs, *flags)["all"]
 
 
 def ablation_rows(folder: Path) -> Iterator[list[object]]:
@@ -110,16 +110,29 @@ def run_ablations(folder: Path) -> None:
     print_table("Ablations", header, ablation_rows(folder))
 
 
+def generate_piles(folder: Path) -> None:
+    """Limp sheets that fall on their edge and pile up, so that there is self-contact to learn."""
+    vertices, faces = sheet(12, 0.6)
+    for name, tilts in (("train", np.linspace(1.3, 1.5, 9)), ("test", np.linspace(1.3125, 1.4875, 8))):
+        for tilt in tilts:
+            turned = vertices @ np.array([[np.cos(tilt), -np.sin(tilt), 0], [np.sin(tilt), np.cos(tilt), 0], [0, 0, 1]])
+            cloth = write_obj(folder / "cloth.obj", turned + np.array([0, 0.32, 0]), faces)
+            flags = ["--floor", 0, "--engine", "ipc", "--material", "gipc", "--frames", 50]
+            muslin("simulate", "--cloth", cloth, *flags, "-o", folder / f"{name}/{tilt:.4f}.npz")
+
+
 def run_ccd(folder: Path) -> None:
     """Fine-tunes one model with and without the loss, on the same draws."""
-    generate_small(folder)
-    train_small(folder, "base", "loss.ccd_weight=0")
+    generate_piles(folder)
+    train_small(folder, "base", "loss.ccd_weight=0", "steps=5000")
 
-    def self_collision(seed: int, weight: int) -> str:
+    def cells(seed: int, weight: int) -> list[str]:
         start = [f"start_from={folder / 'base/model.safetensors'}", f"seed={seed}", "steps=400"]
         stage = ["learning_rate=3e-4", "windows.rollout_ramp=0", f"loss={{ccd_from=0, ccd_weight={weight}}}"]
         train_small(folder, f"{seed}-{weight}", *start, *stage)
-        return f"{100 * small_scores(folder, f'{seed}-{weight}')['self_collision']:.2f}"
+        scores = [small_scores(folder, f"{seed}-{weight}", runs) for runs in ("train", "test")]
+        return [f"{100 * each['self_collision']:.1f} ({100 * each['error_m']:.1f} cm)" for each in scores]
 
-    rows = ([seed, self_collision(seed, 0), self_collision(seed, 100)] for seed in range(3))
-    print_table("Self-collisions before the guard (%)", ["Seed", "Fine-tuned without CCD", "With"], rows)
+    rows = ([seed, *cells(seed, 0), *cells(seed, 100)] for seed in range(3))
+    header = ["Seed", "Without CCD: trained runs", "held out", "With: trained runs", "held out"]
+    print_table("Self-collisions before the guard (%), and error", header, rows)

@@ -22,6 +22,7 @@ namespace {
 // In the working folder, so that a name in a file leads nowhere else.
 std::filesystem::path saved(const std::string& bytes, const char* extension) {
   const std::filesystem::path path = fmt::format("input-{}{}", getpid(), extension);
+  std::filesystem::remove(path);  // truncating would wait for the disk
   std::ofstream(path, std::ios::binary) << bytes;
   return path;
 }

@@ -123,7 +123,7 @@ def test_a_parser_survives_fuzzing(parser):
     Path("corpus").mkdir()
     for number, seed in enumerate(SEEDS[parser]()):
         Path(f"corpus/{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
-    limits = [f"-max_total_time={SECONDS}", "-timeout=20", "-rss_limit_mb=6000", "-seed=1"]
+    limits = [f"-max_total_time={SECONDS}", "-timeout=20", "-rss_limit_mb=6000", "-max_len=30000", "-seed=1"]
     done = subprocess.run(
         [ROOT / "build-fuzz/bin/fuzz_parsers", *limits, "corpus"],
         env=os.environ | {"MUSLIN_PARSER": parser},
@@ -132,4 +132,4 @@ def test_a_parser_survives_fuzzing(parser):
         errors="replace",
     )
     assert done.returncode == 0, done.stderr[-5000:]
-    print(parser, *done.stderr.splitlines()[-2:])
+    print(parser, done.stderr.splitlines()[-1])

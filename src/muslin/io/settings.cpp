@@ -23,7 +23,7 @@ struct Settings::Table {
     if (!node.is_string() || node.as_string()->get().empty()) return std::nullopt;
     std::string text = node.as_string()->get();
     // As typed on Windows.
-    if (!fs::exists(folder.value_or("") / text)) std::ranges::replace(text, '\\', '/');
+    if (std::error_code error; !fs::exists(folder.value_or("") / text, error)) std::ranges::replace(text, '\\', '/');
     return folder.value_or("") / text;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "muslin/io/import/import.hpp"
+#include "muslin/mesh/error.hpp"
 #include "muslin/physics/material.hpp"
 #include "muslin/simulation/scene.hpp"
 

@@ -7,8 +7,8 @@
 namespace muslin {
 
 std::vector<int> chosen_vertices(const std::vector<std::string>& choices, std::span<const Eigen::Vector3f> cloth) {
-  static const std::regex kRange(R"(\s*(\d{1,9})(?:-(\d{1,9}))?\s*)");
-  static const std::regex kBound(R"(\s*([xyz])\s*([<>])\s*([-+]?\d{0,9}\.?\d{1,30})\s*)");
+  static const std::regex kRange(R"(\s{0,20}(\d{1,9})(?:-(\d{1,9}))?\s{0,20})");
+  static const std::regex kBound(R"(\s{0,20}([xyz])\s{0,20}([<>])\s{0,20}([-+]?\d{0,9}\.?\d{1,30})\s{0,20})");
   std::vector<int> chosen;
   for (const std::string& choice : choices) {
     const size_t before = chosen.size();

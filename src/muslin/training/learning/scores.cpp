@@ -29,8 +29,7 @@ class WindowJudge {
     if (step >= settings.ccd_from && settings.ccd_weight > 0) broad_phase_.emplace(surfaces_.emplace(surfaces_of(run)));
   }
 
-  // `before` is the cloth that the network takes to be a frame earlier.
-  std::map<std::string, Tensor> operator()(const Tensor& x, const Tensor& before, size_t frame) {
+  std::map<std::string, Tensor> operator()(const Tensor& x, size_t frame) {
     std::map<std::string, Tensor> terms{{"reconstruction", reconstruction_loss(x, to_tensor(run_.cloth[frame]).to(x))}};
     Tensor& total = terms["loss"] = terms["reconstruction"];
     // Collision detection needs numbers.
@@ -42,7 +41,8 @@ class WindowJudge {
       total = total + contact_weight_ * terms["contact"];
     }
     if (broad_phase_) {
-      const Points start = joined(points_of(before), to_points(run_.collider_at(frame - 1)));
+      // The network's own input may have crossings, by noise or by its errors, and undoing those would be punished.
+      const Points start = positions_at(run_, frame - 1);
       terms["ccd"] = ccd_loss(x, collider, start, *surfaces_, *broad_phase_,
                               {settings_.ccd_epsilon, settings_.ccd_self, settings_.ccd_collider});
       total = total + settings_.ccd_weight * terms["ccd"];
@@ -139,7 +139,7 @@ Score Scorer::operator()(const Window& window, int step) const {
     for (size_t i = first == 0 ? 0 : context - block; i < context; ++i) {
       const size_t frame = first + i + block;
       const Tensor x = predicted[static_cast<int64_t>(i)];
-      std::map<std::string, Tensor> terms = judge(x, frames[frame - 1].cloth, frame);
+      std::map<std::string, Tensor> terms = judge(x, frame);
       for (const auto& [name, term] : terms) score.losses[name] += share * term.item<double>();
       loss = loss + share * terms["loss"];
       if (frame == frames.size()) add_frame(x.detach());
