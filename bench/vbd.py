@@ -59,13 +59,17 @@ def simulate(
     """The cloth's frames, from the run's first, and the mean ms a frame. Compiling and setting up are not timed."""
     wp.config.log_level = wp.LOG_WARNING
     model = build_model(run, stiffness, contact)
-    pipeline = newton.CollisionPipeline(model, soft_contact_gap=0.01)
+    base = newton.solvers.SolverBase
+    reach = float(np.quantile(np.linalg.norm(run["traj_vel"], axis=2), 0.99)) / substeps  # m in a substep
+    pipeline = newton.CollisionPipeline(model, soft_contact_gap=0.005 + reach)
     solver = newton.solvers.SolverVBD(
         model,
         iterations=iterations,
         particle_enable_self_contact=True,
         particle_self_contact_margin=0.002,
-        particle_self_contact_gap=0.006,
+        # It cuts a substep's move to 0.425 of its search radius, so a smaller one would slow the cloth down.
+        particle_self_contact_gap=reach / 0.425,
+        collision_frequency_type={base.CollisionSlot.SOFT_SELF_CONTACT: base.CollisionFrequencyType.PRE_INIT},
         collision_pipeline=pipeline,
     )
     states, control = [model.state(), model.state()], model.control()

@@ -65,7 +65,8 @@ RunList runs_listed_in(const fs::path& list) {
     line.erase(line.find_last_not_of(kPadding) + 1).erase(0, line.find_first_not_of(kPadding));
     if (line.empty() || line.starts_with('#')) continue;
     runs.push_back(list.parent_path() / (line.ends_with(".npz") ? line : line + ".npz"));
-    if (std::error_code error; !fs::exists(runs.back(), error)) throw Error("{}:{}: {} does not exist", list.string(), number, runs.back().string());
+    if (std::error_code error; !fs::exists(runs.back(), error))
+      throw Error("{}:{}: {} does not exist", list.string(), number, runs.back().string());
   }
   return runs;
 }

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "muslin/mesh/error.hpp"
+#include "muslin/mesh/limits.hpp"
 #include "muslin/scenarios/shapes.hpp"
 
 namespace muslin {
 namespace {
 
 constexpr int kFewestVertices = 4;
-constexpr int kMostVertices = 4'000'000;
 constexpr double kMostJitter = 0.24;  // cells; below a quarter, every cell stays convex
 
 // Border vertices slide only along the border, so the outline stays a rectangle.
@@ -29,8 +28,8 @@ void jitter(Mesh& mesh, int columns, int rows, const Vec2& size, Random& random)
 }  // namespace
 
 Mesh sheet(double width, double depth, int vertices, Tiling tiling, Random& random) {
-  if (vertices < kFewestVertices || vertices > kMostVertices) {
-    throw Error("a sheet has from {} to {} vertices, not {}", kFewestVertices, kMostVertices, vertices);
+  if (vertices < kFewestVertices || vertices > kMostClothVertices) {
+    throw Error("a sheet has from {} to {} vertices, not {}", kFewestVertices, kMostClothVertices, vertices);
   }
   const auto count_along = [&](double aspect) {
     return std::max(2, static_cast<int>(std::lround(std::sqrt(vertices * aspect))));

@@ -11,9 +11,8 @@ namespace {
 
 constexpr const char* kVersionNote = "features";
 constexpr size_t kPatchesPerRun = 32;
-constexpr float kShortestEdgeShare =
-    0.2F;  // of the longest at a vertex; the strain of a sliver's end would drown the rest
-constexpr float kHalfOctaveOfEffort = 0.3725F;  // so its scale goes on evenly below -1
+// Of the longest edge at a vertex. The strain of a sliver's end would drown the rest.
+constexpr float kShortestEdgeShare = 0.2F;
 
 // Unchanged when short and like its square root when long, since an impact is a hundred times stronger than a drape.
 Point4 tamed(const Point4& vector) { return vector / std::sqrt(1 + 0.5F * vector.norm()); }
@@ -24,10 +23,13 @@ float cosine(const Point4& a, const Point4& b) {
   return a.dot(b) / std::sqrt((a.squaredNorm() + 1e-4F) * (b.squaredNorm() + 1e-4F));
 }
 
-// On a logarithmic scale from -1 to 1 over the range that training covers, and held there beyond it.
-float level(double value, double least, double most) {
-  return static_cast<float>(2 * std::log(std::clamp(value, least, most) / least) / std::log(most / least) - 1);
+// From -1 at `low` to 1 at `high`.
+float log_scale(double value, double low, double high) {
+  return static_cast<float>(2 * std::log(value / low) / std::log(high / low) - 1);
 }
+
+// The same over the range that training covers, and held there beyond it.
+float level(double value, double least, double most) { return log_scale(std::clamp(value, least, most), least, most); }
 
 }  // namespace
 
@@ -126,7 +128,7 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   const double dt = world_.dt, span = span_of(cloth_);
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
   const bool first_step = std::ssize(state.memory) != 2L * patches_.size();
-  const float effort = level(iterations / span, 14, 90) + (level(iterations / span, 7, 14) - 1) * kHalfOctaveOfEffort;
+  const float effort = log_scale(std::clamp(iterations / span, 7.0, 90.0), 14, 90);
 
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
     const auto patch = static_cast<int>(index);

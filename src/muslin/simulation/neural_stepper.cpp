@@ -6,13 +6,16 @@ namespace muslin {
 namespace {
 
 constexpr int kIterationsPerLateOne = 16;  // the rest come before the network, while momentum makes them worth more
+// Relaxing alone would need iterations in step with the span. The network does that work, so time stays linear.
+constexpr double kIterationsPerSpan = 0.125;  // a power
 constexpr double kCorrectionPerDrift = 10;
 constexpr double kLongestCorrection = 20;  // units; a network far from its training must not fling the cloth
 
 }  // namespace
 
 int default_relax(const Cloth& cloth) {
-  return static_cast<int>(std::lround(Options::kDefaultRelax * std::pow(std::max(1.0, span_of(cloth)), 0.125)));
+  return static_cast<int>(
+      std::lround(Options::kDefaultRelax * std::pow(std::max(1.0, span_of(cloth)), kIterationsPerSpan)));
 }
 
 NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)

@@ -17,7 +17,7 @@ struct Options {
 
   // The neural engine's.
   std::optional<Model> model = default_model();  // none: relaxing alone
-  // Iterations in a step; more stretch less and cost more. By default kDefaultRelax, and more on a big mesh.
+  // Iterations in a step; more stretch less and cost more. By default kDefaultRelax, and a few more on a big mesh.
   std::optional<int> relax{};
   bool guard = true;
   InferenceOptions inference{};

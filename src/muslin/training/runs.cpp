@@ -21,6 +21,17 @@ void split_by_seed(RunList runs, int seed, Parts& parts) {
     parts[i < tenth ? "test" : i < 2 * tenth ? "val" : "train"].push_back(runs[i]);
 }
 
+// Returns whether the file lists any of them.
+bool split_by_file(const RunList& runs, const fs::path& split, Parts& parts) {
+  bool any = false;
+  for (const char* part : {"train", "val", "test"}) {
+    const RunList listed = those_in_split(runs, split, part);
+    parts[part].insert(parts[part].end(), listed.begin(), listed.end());
+    any |= !listed.empty();
+  }
+  return any;
+}
+
 // A generated dataset has its split file beside its scenarios' folders.
 Parts split_runs(const TrainingConfig& config) {
   Parts parts;
@@ -35,13 +46,8 @@ Parts split_runs(const TrainingConfig& config) {
     if (by_folder.empty()) throw Error("{}: holds no .npz runs; make some with muslin generate", source.string());
     for (const auto& [folder, runs] : by_folder) {
       const fs::path split = config.split.empty() ? folder.parent_path() / "split.json" : config.split;
-      const size_t before = parts["train"].size() + parts["val"].size() + parts["test"].size();
-      for (const char* part : {"train", "val", "test"}) {
-        if (config.split.empty() && !fs::exists(split)) break;
-        std::ranges::copy(those_in_split(runs, split, part), std::back_inserter(parts[part]));
-      }
-      if (config.split.empty() && before == parts["train"].size() + parts["val"].size() + parts["test"].size())
-        split_by_seed(runs, config.seed, parts);
+      const bool is_listed = (!config.split.empty() || fs::exists(split)) && split_by_file(runs, split, parts);
+      if (!is_listed && config.split.empty()) split_by_seed(runs, config.seed, parts);
     }
   }
   return parts;
