@@ -1,4 +1,5 @@
 #include <numbers>
+#include <utility>
 
 #include "muslin/physics/relax/elasticity.hpp"
 
@@ -192,11 +193,19 @@ HWY_INLINE void project_fold(FoldBatch& batch, size_t lane, float* points, float
   push(d, on_d, points, batch.slots[3] + lane);
 }
 
+// A big cloth's batches come from beyond the core's cache.
+template <class Batch>
+HWY_INLINE void fetch_ahead(std::span<Batch> batches, const Batch& now) {
+  const auto* ahead = reinterpret_cast<const char*>(std::min(&now + 2, &std::as_const(batches.back())));
+  for (size_t line = 0; line < sizeof(Batch); line += 64) __builtin_prefetch(ahead + line);
+}
+
 }  // namespace
 
 HWY_FLATTEN float project_face_batches(std::span<FaceBatch> batches, float* points, std::optional<float> momentum) {
   Floats work = splat(0);
   for (FaceBatch& batch : batches) {
+    if (momentum) fetch_ahead(batches, batch);
     for (size_t lane = 0; lane < kBatchSize; lane += kLanes) {
       work +=
           momentum ? project_face<true>(batch, lane, points, *momentum) : project_face<false>(batch, lane, points, 0);
@@ -207,6 +216,7 @@ HWY_FLATTEN float project_face_batches(std::span<FaceBatch> batches, float* poin
 
 HWY_FLATTEN void project_fold_batches(std::span<FoldBatch> batches, float* points, float momentum) {
   for (FoldBatch& batch : batches) {
+    fetch_ahead(batches, batch);
     for (size_t lane = 0; lane < kBatchSize; lane += kLanes) project_fold(batch, lane, points, momentum);
   }
 }

@@ -14,6 +14,8 @@ namespace {
 
 constexpr double kGapShare = 0.88;     // of the contact reach: about where the barrier holds resting cloth
 constexpr double kWatchedShare = 1.5;  // of the contact reach: pairs this near at the start are contacts
+constexpr double kWatchedPerEdge =
+    0.25;                              // but in a fine cloth every neighbour would be, so there it is nearer the reach
 constexpr double kOpeningShare = 0.2;  // of the gap: the most that a tight pair opens in a step, lest it spring apart
 constexpr double kTightShare = 0.7;    // of the contact reach: a pair this near may be part of a pinch
 constexpr double kContactsPerVertex = 6;
@@ -30,6 +32,17 @@ bool faces_squarely(const Pair& pair, const Closest& closest, std::span<const Ve
   const Vec3 normal = axes.u.cross(axes.v);
   const double along = normal.dot(closest.offset);
   return along * along > 0.9 * normal.squaredNorm() * closest.offset.squaredNorm();
+}
+
+// The direction that parted a pair at the start mostly still does at the end, and then it did all the way.
+bool stays_parted(PairKind kind, const Corners& end, const Vec3& direction, double least) {
+  const std::array heights{direction.dot(end[0]), direction.dot(end[1]), direction.dot(end[2]), direction.dot(end[3])};
+  const auto* second = heights.begin() + first_size(kind);
+  return *std::min_element(heights.begin(), second) - *std::max_element(second, heights.end()) > least;
+}
+
+double watched_distance(const Surfaces& surfaces, double reach) {
+  return std::clamp(kWatchedPerEdge * surfaces.mean_edge, reach, kWatchedShare * reach);
 }
 
 }  // namespace
@@ -69,7 +82,7 @@ void Relaxer::begin(const State& state, Points& x) {
 }
 
 void Relaxer::look_toward(Points& x) {
-  const std::vector<Pair> pairs = broad_phase_.pairs_without_flood(start_, x, kWatchedShare * reach_);
+  const std::vector<Pair> pairs = broad_phase_.pairs_without_flood(start_, x, watched_distance(surfaces_, reach_));
   watched_.resize(pairs.size());
   parallel_for(pairs.size(), kPairsPerRun, [&](size_t i) {
     const Closest closest = closest_points(pairs[i], start_);
@@ -158,7 +171,9 @@ void Relaxer::add_hits(std::span<const Vec3> x) {
   auto hits = parallel_collect<Hit>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Hit>& list) {
     const double gap = std::min(kGapShare * reach_, watched_[i].distance);
     const Pair& pair = watched_[i].pair;
-    if (const auto impact = first_impact(pair, start_, x, {0.25 * gap, 0.5 * gap})) list.push_back({pair, *impact});
+    const Corners from = corners_of(pair.vertices, start_), to = corners_of(pair.vertices, x);
+    if (stays_parted(pair.kind, to, watched_[i].closest.offset, 0.5 * gap * watched_[i].distance)) return;
+    if (const auto impact = first_impact(pair.kind, from, to, {0.25 * gap, 0.5 * gap})) list.push_back({pair, *impact});
   });
   keep_earliest(hits, cloth_.size());
   for (const Hit& hit : hits) {
