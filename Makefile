@@ -5,6 +5,8 @@ PYTHON := .venv/bin/python
 MUSLIN := build/bin/muslin
 CONFIGURE := cmake -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+# The address sanitizer's dlopen does not look in the program's own library path.
+SANITIZED := LD_LIBRARY_PATH=$(CURDIR)/build-sanitize/lib LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.supp
 CPP_FILES = $(shell find $(wildcard src tests bench) -name '*.cpp' -o -name '*.hpp')
 
 # Relative paths in its keys let ccache serve a second checkout.
@@ -31,7 +33,7 @@ bench: build/build.ninja .venv/peers.stamp
 
 soak: all build-sanitize/build.ninja build-fuzz/build.ninja
 	cmake --build build-sanitize -j $(JOBS) --target tests
-	ctest --test-dir build-sanitize --output-on-failure --no-tests=error
+	$(SANITIZED) ctest --test-dir build-sanitize --output-on-failure --no-tests=error
 	cmake --build build-fuzz -j $(JOBS) --target fuzz_parsers
 	$(PYTHON) -m pytest -m soak
 

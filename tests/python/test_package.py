@@ -159,6 +159,7 @@ def test_other_threads_run_during_a_simulation():
 def test_ctrl_c_stops_a_long_run():
     Path("long.toml").write_text("frames = 1000000\ncloth = {sheet.vertices = 400, pin = 0}")
     program = "import muslin, os, signal, threading\n"
+    program += "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job inherits SIG_IGN
     program += "threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()\nmuslin.simulate('long.toml')"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=100)
     assert (done.returncode, done.stderr.splitlines()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")

@@ -8,7 +8,7 @@ namespace {
 constexpr int kIterationsPerLateOne = 16;  // the rest come before the network, while momentum makes them worth more
 // Relaxing alone would need iterations in step with the span. The network does that work, so time stays linear.
 constexpr double kIterationsPerSpan = 0.125;  // a power
-constexpr double kCorrectionPerDrift = 10;
+constexpr double kCorrectionPerDrift = 5;
 constexpr double kLongestCorrection = 20;  // units; a network far from its training must not fling the cloth
 
 }  // namespace
