@@ -104,6 +104,10 @@ def test_a_run_that_could_not_be_kept_is_refused_before_it_starts(meshes, refusa
     assert cause in refusal("simulate", *meshes, "--subdivide", vertices, "--frames", 1_000_000, "-o", output)
 
 
+def test_a_bound_past_float32_is_named(meshes, refusal):
+    assert "holds no vertex" in refusal("simulate", *meshes, "--pin", "y>" + 39 * "9", "-o", "out.npz")
+
+
 def test_cloth_too_far_out_for_float32_is_refused(refusal):
     vertices, faces = sheet(12, 0.3)
     cloth = write_obj(Path("far.obj"), vertices + np.array([3e4, 0, 0]), faces)

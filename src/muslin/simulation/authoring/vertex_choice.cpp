@@ -18,7 +18,7 @@ std::vector<int> chosen_vertices(const std::vector<std::string>& choices, std::s
       for (int v = std::stoi(parts[1]); v <= last; ++v) chosen.push_back(v);
     } else if (std::regex_match(choice, parts, kBound)) {
       const int axis = parts.str(1)[0] - 'x';
-      const float bound = std::stof(parts[3]);
+      const auto bound = static_cast<float>(std::stod(parts[3]));
       for (int v = 0; v < std::ssize(cloth); ++v) {
         if (parts[2] == ">" ? cloth[v][axis] > bound : cloth[v][axis] < bound) chosen.push_back(v);
       }
