@@ -11,8 +11,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // OpenMP's threads spin while they wait. When two share a core, each short loop therefore costs whole time slices, and
-// a step runs sixty times slower than on one thread. A thread that starts late shows it, and the team is halved for
-// long enough that finding out again costs little.
+// a step runs sixty times slower than on one thread. Threads that keep starting late show it, and the team is halved
+// for long enough that finding out again costs little.
 class Crowding {
  public:
   int team(Clock::time_point now) {
@@ -21,19 +21,22 @@ class Crowding {
   }
 
   void observe(Clock::time_point start, Clock::duration lateness) {
-    if (lateness < kLate) return;
     const Clock::time_point now = Clock::now();
-    if (4 * lateness < now - start) return;
+    const bool is_late = lateness > kLate && 4 * lateness > now - start;
+    strikes_ = std::max(0, strikes_ + (is_late ? kStrike : -1));
+    if (strikes_ <= 2 * kStrike) return;
+    strikes_ = 0;
     ++halvings_;
     until_ = now + kRestPerLateness * std::min<Clock::duration>(lateness, kLongestSlice);
   }
 
  private:
-  static constexpr std::chrono::microseconds kLate{1000};  // waking a thread on a free core takes a tenth of this
+  static constexpr std::chrono::microseconds kLate{1000};
+  static constexpr int kStrike = 4;  // one late start may only be a sleeping thread's; this many on time forgive it
   static constexpr std::chrono::milliseconds kLongestSlice{20};
-  static constexpr int kRestPerLateness = 50;
+  static constexpr int kRestPerLateness = 100;
 
-  int halvings_ = 0;
+  int halvings_ = 0, strikes_ = 0;
   Clock::time_point until_;
 };
 
