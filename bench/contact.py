@@ -8,7 +8,8 @@ from pathlib import Path
 import dress
 import ipctk
 import numpy as np
-from harness import microbenchmarks, muslin, oracle_mesh, print_table
+from harness import microbenchmarks, muslin, print_table
+from oracle import oracle_mesh
 
 REACH = 2e-3
 SCENES: dict[str, list[object]] = {

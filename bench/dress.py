@@ -5,7 +5,8 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from harness import SHARED, crossed_frames, mean_strain, print_table, report_of
+from harness import SHARED, mean_strain, print_table, report_of
+from oracle import crossed_frames
 
 DRESS = SHARED / "assets/garments/dress_welded.obj"
 SCENE: list[object] = ["--cloth", DRESS, "--collider", SHARED / "assets/bodies/rumba.npz"]

@@ -6,18 +6,15 @@ The weights are random and the collider, of 3,698 triangles, moves. The error is
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from harness import BIN, ROOT, Array, measured
 
-ROOT = Path(__file__).resolve().parent.parent
 BASELINE = ROOT / "bench/baseline/baseline.py"
 SHEET_SCENE = ROOT / "bench/baseline/sheet_scene.py"
 PRECISIONS = {"cpu": ["float32", "int8"], "cuda": ["float32", "float16"]}
@@ -29,67 +26,56 @@ ONE_STEP_SIDE = 100
 @dataclass
 class Timing:
     step_ms: float
-    peak_gb: float
-    first_prediction: NDArray[np.float32]
-
-
-def run(*command: object) -> tuple[str, float]:
-    """The command's output and its peak memory in GB."""
-    words = [str(word) for word in command]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{' '.join(words)} failed:\n{output}")
-    return output, usage.ru_maxrss * 1024 / 1e9
+    peak_mb: float
+    first_prediction: Array
 
 
 def time_baseline(weights: Path, scene: Path, steps: int, device: str) -> Timing:
     out = scene.with_name("baseline.npy")
     half = ["--half"] if device == "cuda" else []  # as the authors run it
     options = ["--frames", steps + 1, "--device", device, *half]
-    output, peak_gb = run(sys.executable, BASELINE, "rollout", weights, scene, out, *options)
-    return Timing(float(output.splitlines()[-1].split()[0]), peak_gb, np.load(out)[1])
+    output, _, peak_mb = measured(sys.executable, BASELINE, "rollout", weights, scene, out, *options)
+    return Timing(float(output.splitlines()[-1].split()[0]), peak_mb, np.load(out)[1])
 
 
 def write_scene(path: Path, side: int, steps: int) -> None:
-    run(sys.executable, SHEET_SCENE, path, "--side", side, "--ring", 43, "--frames", steps + 1, "--moving")
+    measured(sys.executable, SHEET_SCENE, path, "--side", side, "--ring", 43, "--frames", steps + 1, "--moving")
 
 
 def baseline_step_ms(folder: Path, side: int) -> float:
     weights, scene = folder / "weights.pt", folder / "scene.npz"
-    run(sys.executable, BASELINE, "weights", weights)
+    measured(sys.executable, BASELINE, "weights", weights)
     write_scene(scene, side, STEPS["cpu"])
     return time_baseline(weights, scene, STEPS["cpu"], "cpu").step_ms
 
 
-def time_muslin(muslin: Path, weights: Path, scene: Path, device: str, precision: str) -> Timing:
+def time_muslin(weights: Path, scene: Path, device: str, precision: str) -> Timing:
     out, report = scene.with_name("muslin.npz"), scene.with_name("report.json")
     options = ["--no-guard", "--device", device, "--precision", precision, "--frames", STEPS[device] + 1]
-    _, peak_gb = run(muslin, "simulate", scene, "--model", weights, *options, "--report", report, "-o", out)
+    _, _, peak_mb = measured(
+        BIN / "muslin", "simulate", scene, "--model", weights, *options, "--report", report, "-o", out
+    )
     warm_steps = json.loads(report.read_text())["step_ms"][1:]  # the baseline leaves its first out too
-    return Timing(statistics.median(warm_steps), peak_gb, np.load(out)["traj"][1])
+    return Timing(statistics.median(warm_steps), peak_mb, np.load(out)["traj"][1])
 
 
 def print_row(vertices: int, name: str, timing: Timing, baseline: Timing) -> None:
     expected = baseline.first_prediction
     error = np.linalg.norm(timing.first_prediction - expected) / np.linalg.norm(expected)
     comparison = "|" if timing is baseline else f"{baseline.step_ms / timing.step_ms:.1f}x | {error:.1e}"
-    print(f"| {vertices:,} | {name} | {timing.step_ms:,.1f} | {timing.peak_gb:.2f} | {comparison} |", flush=True)
+    print(f"| {vertices:,} | {name} | {timing.step_ms:,.1f} | {timing.peak_mb / 1e3:.2f} | {comparison} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sides", type=int, nargs="+", default=[60, 71, 100, 141, 200], help="vertices along a sheet")
     parser.add_argument("--device", choices=PRECISIONS, default="cpu")
-    parser.add_argument("--muslin", type=Path, default=ROOT / "build/bin/muslin")
     args = parser.parse_args()
 
     print("| Vertices | Code | ms a frame | Peak GB | Speed-up | Error |\n|---|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         weights, scene = Path(folder, "weights.pt"), Path(folder, "scene.npz")
-        run(sys.executable, BASELINE, "weights", weights)
+        measured(sys.executable, BASELINE, "weights", weights)
         for side in args.sides:
             steps = STEPS[args.device]
             write_scene(scene, side, steps)
@@ -97,9 +83,7 @@ def main() -> None:
             baseline = time_baseline(weights, scene, 1 if is_slow else steps, args.device)
             print_row(side**2, "baseline", baseline, baseline)
             for precision in PRECISIONS[args.device]:
-                print_row(
-                    side**2, precision, time_muslin(args.muslin, weights, scene, args.device, precision), baseline
-                )
+                print_row(side**2, precision, time_muslin(weights, scene, args.device, precision), baseline)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from statistics import mean
 import accuracy
 import network
 import numpy as np
-from harness import SHARED, crossed_frames, muslin, print_table, report_of, sheet, write_obj
+from harness import SHARED, muslin, print_table, report_of, sheet, write_obj
+from oracle import crossed_frames
 
 PROPS = SHARED / "assets/props"
 Z_UP = {"bowl": False, "lego": False, "mug": True, "quadrotor_base": True, "spot": False}

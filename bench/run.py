@@ -17,6 +17,7 @@ import props
 import scenarios
 import speed
 import training
+import training_step
 
 PARTS = {"speed": speed.run, "extremes": extremes.run}
 OTHER_PARTS = {
@@ -32,7 +33,7 @@ OTHER_PARTS = {
     "accuracy": accuracy.run,
     "floor": accuracy.run_floor,
     "resolution": accuracy.run_resolution,
-    "step": training.run_step,
+    "step": training_step.run,
     "ablations": training.run_ablations,
     "ccd-loss": training.run_ccd,
 }

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import crossed_frames, mean_strain, muslin, print_table
+from harness import mean_strain, muslin, print_table
+from oracle import crossed_frames
 
 SEED = 2027
 SIZES: dict[str, list[object]] = {"1,000": ["--vertices", 1000, "--count", 20], "default": ["--count", 3]}

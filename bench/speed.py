@@ -10,7 +10,8 @@ from statistics import mean
 
 import network
 import numpy as np
-from harness import BIN, ROOT, crossed_frames, mean_strain, measured, muslin, print_table
+from harness import BIN, ROOT, mean_strain, measured, muslin, print_table
+from oracle import crossed_frames
 
 SCENES = ROOT / "data/bench"  # kept, as they take minutes to make
 SEED = 2027
@@ -93,7 +94,7 @@ def vbd(folder: Path, truth: Path, most_strain: float) -> Result:
 def baseline(weights: Path, truth: Path) -> Result:
     steps = network.STEPS["cpu"]
     timing = network.time_baseline(weights, truth, steps, "cpu")
-    return Result("`baseline.py`", THREADS, timing.step_ms, 1e3 * timing.peak_gb, len(timing.first_prediction), steps)
+    return Result("`baseline.py`", THREADS, timing.step_ms, timing.peak_mb, len(timing.first_prediction), steps)
 
 
 def groups(folder: Path, scenario: str) -> Iterator[list[Result]]:
@@ -110,7 +111,7 @@ def groups(folder: Path, scenario: str) -> Iterator[list[Result]]:
 
 
 def run(folder: Path) -> None:
-    network.run(sys.executable, network.BASELINE, "weights", folder / "weights.pt")
+    measured(sys.executable, network.BASELINE, "weights", folder / "weights.pt")
     rows = (
         [scenario, *result.cells(group[0])]
         for scenario in BUSY_FROM

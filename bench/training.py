@@ -1,21 +1,12 @@
-"""The paper's training: the speed of a step, the ablations, and what the CCD loss does."""
+"""The paper's training at a small size: the ablations, and what the CCD loss does."""
 
-import re
-import statistics
-import subprocess
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import network
 import numpy as np
-import torch
-from baseline import baseline
-from harness import BIN, ROOT, muslin, print_table, report_of, sheet, write_obj
-
-PAPER = ROOT / "configs/paper.toml"
-TIMED_STEPS = 2
+from harness import muslin, print_table, report_of, sheet, write_obj
+from training_step import PAPER, seconds_learning
 
 # The paper's recipe, shrunk: the network, the schedule and the data.
 STEPS = 3000
@@ -40,45 +31,6 @@ ABLATIONS = {
     "blocks of two frames": ["network.block=2"],
     "graph only": ["network={latents=0, layers=0, encoder_graph_layers=4}"],
 }
-
-
-def seconds_learning(*arguments: object) -> float:
-    """Trains, and returns what the last round's steps took."""
-    log = subprocess.run([BIN / "muslin", "train", *map(str, arguments)], capture_output=True, text=True, check=True)
-    return float(re.findall(r"seconds/learning ([\d.e+]+)", log.stderr)[-1])
-
-
-def baseline_step_seconds(scene: Path) -> float:
-    weights = baseline.random_weights(baseline.tensor_shapes(768, 12, 3072, 1024), 0)
-    trained = [tensor.requires_grad_() for name, tensor in weights.items() if not name.endswith(".basis")]
-    model, optimiser = baseline.Network(weights, 12), torch.optim.AdamW(trained, 1e-4, fused=True)
-    run = {name: torch.as_tensor(array) for name, array in np.load(scene).items()}
-    faces, (a, b) = run["collision_triangles"].long(), run["edges"].long().T
-    neighbours = torch.zeros(2 * [len(run["initial"])])
-    neighbours[a, b] = neighbours[b, a] = 1
-    scale = baseline.VELOCITY_SCALE
-    cloth = run["traj"][0], run["traj_vel"][0] * scale
-    collider = run["collision_vertices"][1][faces], run["collision_vel"][1][faces] * scale
-    fixed = run["initial"][:, :3].float(), neighbours / neighbours.sum(1, keepdim=True)
-    seconds = []
-    for _ in range(1 + TIMED_STEPS):
-        start = time.perf_counter()
-        optimiser.zero_grad()
-        torch.autograd.backward((model.step(*cloth, *collider, *fixed) - run["traj"][1]).square().sum(1).mean())
-        torch.nn.utils.clip_grad_norm_(trained, 1)
-        optimiser.step()
-        seconds.append(time.perf_counter() - start)
-    return statistics.mean(seconds[1:])
-
-
-def run_step(folder: Path) -> None:
-    scene = folder / "scene.npz"
-    network.write_scene(scene, 60, 3)
-    rounds = [f"steps={2 * TIMED_STEPS}", f"round_steps={TIMED_STEPS}"]
-    ours = seconds_learning(PAPER, f"data={scene}", f"out={folder / 'run'}", *rounds) / TIMED_STEPS
-    theirs = baseline_step_seconds(scene)
-    row = [f"{theirs:.2f}", f"{ours:.2f}", f"{theirs / ours:.2f}x"]
-    print_table("A training step at the published size (s)", ["PyTorch", "Muslin", "Ratio"], [row])
 
 
 def generate_small(folder: Path) -> None:

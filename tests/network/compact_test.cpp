@@ -42,6 +42,18 @@ TEST_F(CorrectionHead, GradientsMatchFiniteDifferences) {
   expect_gradients_match_differences(model, [&] { return (model.network().forward(features, mesh) * target).sum(); });
 }
 
+TEST_F(CorrectionHead, JoinedMeshesGiveWhatEachDoesAlone) {
+  const Tensor more = noise(features.sizes(), 5);
+  for (const int latents : {32, 0}) {
+    config.latents = latents;
+    const Model sized = lively_model(config);
+    const MeshContext first(config, sheet), second(config, grid(11, 13, 2, 0.5));
+    const Tensor alone = at::cat({sized.network().forward(features, first), sized.network().forward(more, second)});
+    const MeshContext both(std::array{&first, &second}, Device::cpu);
+    EXPECT_LT(relative_error(sized.network().forward(at::cat({features, more}), both), alone), 1e-5) << latents;
+  }
+}
+
 TEST_F(CorrectionHead, DoesNotDependOnTheOrderOfVertices) {
   const Tensor place = at::randperm(features.size(0), at::detail::createCPUGenerator(1));
   const int64_t* new_index = place.data_ptr<int64_t>();

@@ -10,6 +10,7 @@
 #include "muslin/mesh/random.hpp"
 #include "muslin/network/inference.hpp"
 #include "muslin/network/network.hpp"
+#include "support/gpu.hpp"
 
 namespace muslin {
 
@@ -61,16 +62,6 @@ inline Tensor corrected(const Model& model, const Mesh& rest, const Tensor& feat
   Corrector corrector(model, rest, options);
   return corrected(corrector, features);
 }
-
-inline bool has_gpu() { return std::filesystem::exists("/dev/nvidiactl"); }
-
-// The GPU has to be opened before any test trains on the CPU.
-struct OpenGpuFirst : testing::Environment {
-  void SetUp() override {
-    if (has_gpu()) check_options({.device = Device::cuda});
-  }
-};
-inline const testing::Environment* const open_gpu_first = testing::AddGlobalTestEnvironment(new OpenGpuFirst);
 
 // Differences the loss along each parameter's own gradient.
 inline void expect_gradients_match_differences(const Model& model, const std::function<Tensor()>& loss) {

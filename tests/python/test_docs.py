@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BIN, ROOT, SHARED, crossed_frames, mean_strain, muslin
+from harness import BIN, ROOT, SHARED, mean_strain, muslin
+from oracle import crossed_frames
 
 ASSETS = SHARED / "assets"
 needs_assets = pytest.mark.skipif(not ASSETS.exists(), reason="the shared assets are absent")

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BIN, ROOT, crossed_frames, measured, muslin, sheet, write_obj
+from harness import BIN, ROOT, measured, muslin, sheet, write_obj
+from oracle import crossed_frames
 
 FORMATS = ["npz", "usda", "glb", "pc2", "html", "gif", "png"]
 

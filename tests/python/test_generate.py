@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BIN, crossed_frames, muslin, sheet, write_obj
+from harness import BIN, muslin, sheet, write_obj
+from oracle import crossed_frames
 
 DROPS = ["generate", "drop", "--seed", 5, "--count", 3, "--vertices", 200, "--frames", 40]
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import ipctk
 import numpy as np
 import pytest
-from harness import ROOT, crossed_frames, muslin, oracle_mesh, report_of
+from harness import ROOT, muslin, report_of
+from oracle import crossed_frames, oracle_mesh
 from scipy.spatial import KDTree
 
 CASES = sorted((ROOT / "tests/data/guard-cases").glob("*.npz"))

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from harness import SHARED, crossed_frames, muslin, sheet, write_obj
+from harness import SHARED, muslin, sheet, write_obj
+from oracle import crossed_frames
 from scipy.spatial import KDTree
 
 from muslin import Error, read

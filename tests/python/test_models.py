@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from harness import ROOT, crossed_frames, muslin
+from harness import ROOT, muslin
+from oracle import crossed_frames
 
 GOLDEN = ROOT / "tests/data/golden"
 SCENE = GOLDEN / "sim_00000.npz"

@@ -6,7 +6,8 @@ import dress
 import materials
 import numpy as np
 import pytest
-from harness import crossed_frames, mean_strain, muslin, report_of, sheet, write_obj
+from harness import mean_strain, muslin, report_of, sheet, write_obj
+from oracle import crossed_frames
 
 
 def test_pieces_pins_and_an_animated_collider_survive_a_replay():

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import props
 import pytest
-from harness import SHARED, crossed_frames, muslin, report_of, sheet, write_obj
+from harness import SHARED, muslin, report_of, sheet, write_obj
+from oracle import crossed_frames
 
 
 @pytest.mark.parametrize("engine", ["neural", "ipc"])

@@ -5,7 +5,8 @@ from pathlib import Path
 import hard_scenes
 import numpy as np
 import pytest
-from harness import BIN, crossed_frames, muslin, sheet, write_obj
+from harness import BIN, muslin, sheet, write_obj
+from oracle import crossed_frames
 
 SHORT_FORM = len(hard_scenes.KINDS) * len(hard_scenes.ENGINES)  # each kind in each engine
 HANG_SECONDS = 900

@@ -1,8 +1,10 @@
 #include "muslin/training/trainer.hpp"
 
 #include "muslin/io/safetensors.hpp"
+#include "muslin/training/lessons/replay.hpp"
 #include "muslin/training/lessons/windows.hpp"
 #include "muslin/training/metrics.hpp"
+#include "support/gpu.hpp"
 #include "training/support.hpp"
 
 namespace muslin {
@@ -152,6 +154,40 @@ TEST_F(Training, MixedPrecisionFollowsFullPrecision) {
     const double full = loss("false"), mixed = loss("true");
     EXPECT_NE(mixed, full);
     EXPECT_NEAR(mixed, full, 0.03 * full);
+  }
+}
+
+TEST_F(Training, StepsOnTheGpuAsOnTheCpu) {
+  if (!has_gpu()) GTEST_SKIP() << "no GPU";
+  for (const char* recipe : {kPositions, kCorrection}) {
+    const auto loss = [&](Device device, const std::string& mixed) {
+      std::filesystem::remove_all(folder_ / "out");
+      TrainingConfig settings = config(recipe, "out", {"steps=20", "warm_up_steps=0", "mixed_precision=" + mixed});
+      settings.device = device;
+      return rounds_of(settings)[0].numbers["round/loss"];
+    };
+    const double full = loss(Device::cuda, "false"), mixed = loss(Device::cuda, "true");
+    const double expected = loss(Device::cpu, "false");
+    EXPECT_NEAR(full, expected, 0.002 * expected);
+    EXPECT_NE(mixed, full);
+    EXPECT_NEAR(mixed, expected, 0.05 * expected);
+  }
+}
+
+TEST_F(Training, ASubdividedRolloutsLabelsHaveTheirOwnPatches) {
+  const TrainingConfig settings = config(kCorrection, "out",
+                                         {"data=" + (folder_ / "data/sim_00001.npz").string(), "network.patches=100",
+                                          "labels={rollouts=1, subdivided=1, rollout_frames=1, solved=1, recorded=1}"});
+  const TrainingRuns runs(settings, {});
+  Replay replay(runs.train, settings, 100, {}, 0);
+  replay.label_ahead(0, Features::new_model(settings.network(), 0));
+  replay.label(0, Features::new_model(settings.network(), 0));
+  EXPECT_EQ(replay.size(), 2);
+  ASSERT_LT(runs.train[0].read().rest.vertices.size(), 100);
+  const Replay resumed(runs.train, settings, 100, {}, 1);
+  for (const Replay::Draw& draw : resumed.batch(0)) {
+    EXPECT_EQ(draw.sample->patch_count(), 100);
+    EXPECT_EQ(draw.patches->places.size(), 100);
   }
 }
 

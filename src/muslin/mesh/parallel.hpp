@@ -20,6 +20,11 @@ void parallel_jobs(size_t count, const std::function<void(size_t item)>& job);
 
 inline size_t run_count(size_t count, size_t grain) { return (count + grain - 1) / grain; }
 
+// Where the part begins and ends that one of several takes, of `count` items in order.
+inline std::pair<size_t, size_t> share_of(size_t count, size_t rank, size_t team) {
+  return {rank * count / team, (rank + 1) * count / team};
+}
+
 // body(run, begin, end)
 template <class Body>
 void parallel_runs(size_t count, size_t grain, const Body& body) {

@@ -1,5 +1,6 @@
 #include "muslin/network/context.hpp"
 
+#include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
 
 #include <cmath>
@@ -35,6 +36,12 @@ Tensor head_sharpness(int heads) {
   return at::tensor(sharpness);
 }
 
+void set_biases(MeshContext& mesh, const Tensor& vertices, const Tensor& anchors, const Tensor& sharpness) {
+  mesh.encoder_bias = {anchors, vertices, sharpness};
+  mesh.latent_bias = {anchors, anchors, sharpness};
+  mesh.decoder_bias = {vertices, anchors, sharpness};
+}
+
 }  // namespace
 
 MeshContext::MeshContext(const NetworkConfig& config, const SurfaceGraph& graph, Device device)
@@ -53,10 +60,24 @@ MeshContext::MeshContext(const NetworkConfig& config, const SurfaceGraph& graph,
     anchor_sites.select(1, 3).zero_();  // anchors weigh alike
     latents = anchor_sites.size(0);
   }
-  const Tensor sharpness = head_sharpness(config.heads).to(where);
-  encoder_bias = {anchor_sites, vertices, sharpness};
-  latent_bias = {anchor_sites, anchor_sites, sharpness};
-  decoder_bias = {vertices, anchor_sites, sharpness};
+  set_biases(*this, vertices, anchor_sites, head_sharpness(config.heads).to(where));
+}
+
+MeshContext::MeshContext(std::span<const MeshContext* const> parts, Device device)
+    : latents(parts[0]->latents * std::ssize(parts)) {
+  std::vector<Tensor> rests, vertices, anchors;
+  std::vector<GroupMean> graphs;
+  for (const MeshContext* part : parts) {
+    rests.push_back(part->rest);
+    vertices.push_back(part->encoder_bias.key_sites);
+    anchors.push_back(part->encoder_bias.query_sites);
+    graphs.push_back(part->neighbours);
+  }
+  const at::Device where = open_device(device);
+  rest = at::stack(rests).flatten(0, 1).to(where);
+  neighbours = GroupMean::joined(graphs, where);
+  set_biases(*this, at::stack(vertices).to(where), at::stack(anchors).to(where),
+             parts[0]->encoder_bias.sharpness.to(where));
 }
 
 ColliderContext::ColliderContext(const Triangles& faces, int64_t vertex_count, Device device) {

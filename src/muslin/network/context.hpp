@@ -13,6 +13,10 @@ namespace muslin {
 struct MeshContext {
   MeshContext(const NetworkConfig& config, const SurfaceGraph& graph, Device device = Device::cpu);
 
+  // For the correction head, meshes of equal vertex counts as one, whose parts know nothing of each other. Theirs must
+  // be on the CPU. A GPU is only kept busy by many at once.
+  MeshContext(std::span<const MeshContext* const> parts, Device device);
+
   Tensor rest;  // [vertices, 3]
   GroupMean neighbours;
   int64_t latents;                                       // or the vertices, if the network has none

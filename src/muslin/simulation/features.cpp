@@ -45,7 +45,7 @@ Model Features::new_model(NetworkConfig config, uint64_t seed) {
   config.feature_count = kCount;
   config.vector_count = kVectors;
   Model model = Model::random(config, seed);
-  model.notes[kVersionNote] = kVersion;
+  model.notes.emplace(kVersionNote, kVersion);
   return model;
 }
 

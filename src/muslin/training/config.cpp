@@ -30,6 +30,7 @@ void read(Changes change, LabelSettings& labels) {
   change("rollout_frames", labels.rollout_frames, 1, 100'000);
   change("solved", labels.solved, 1, 100'000);
   change("recorded", labels.recorded, 0, 100'000);
+  change("subdivided", labels.subdivided, 1);
   change("remembered_rounds", labels.remembered_rounds, 1);
   change.table.refuse_the_rest();
 }

@@ -17,6 +17,7 @@ struct LabelSettings {
   int rollout_frames = 60;  // the longest, from a recorded state; twice that from a scene's start
   int solved = 6;           // solver steps for each rollout; these cost the most
   int recorded = 12;        // taken free from the frames of a recorded run, for each rollout
+  double subdivided = 0;    // the share of rollouts that are on a fine cloth; each costs as much as ten others
   int remembered_rounds = 30;
 };
 

@@ -20,7 +20,7 @@ double mean_distance(const Frame& ours, const Frame& truth) {
   return sum / static_cast<double>(truth.size());
 }
 
-double share_of(const std::vector<uint8_t>& marks) {
+double marked_share(const std::vector<uint8_t>& marks) {
   return static_cast<double>(std::ranges::count(marks, 1)) / static_cast<double>(marks.size());
 }
 
@@ -40,8 +40,8 @@ Metrics compare(const Trajectory& rollout, const Trajectory& truth) {
         metrics.error_by_frame_m.emplace_back(mean_distance(rollout.cloth[frame], truth.cloth[frame])) / steps;
     const Points x = positions_at(rollout, frame);
     const Colliding colliding = census(x);
-    metrics.collider_collision += share_of(colliding.with_collider) / steps;
-    metrics.self_collision += share_of(colliding.with_self) / steps;
+    metrics.collider_collision += marked_share(colliding.with_collider) / steps;
+    metrics.self_collision += marked_share(colliding.with_self) / steps;
     metrics.crossings += colliding.crossings;
     metrics.strain += mean_strain(edges, rollout.rest.vertices, x) / steps;
   }

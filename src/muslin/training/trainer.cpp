@@ -80,6 +80,8 @@ class Trainer {
     Stopwatch watch;
     if (replay_) {
       replay_->label(round_, model());
+      if (config_.device != Device::cpu && step_ + config_.round_steps < config_.steps)
+        replay_->label_ahead(round_ + 1, model());
       report.numbers = {{"labels/count", replay_->size()}, {"seconds/labelling", watch.lap() / 1e3}};
     }
     const int count = std::min(config_.round_steps, config_.steps - step_);

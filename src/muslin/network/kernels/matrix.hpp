@@ -35,7 +35,7 @@ template <class Body>
 void for_each_block(Index count, Index block, const Body& body) {
   const size_t blocks = ceil_div(count, block);
   const auto take_share = [&](size_t rank, size_t team) {
-    for (size_t i = rank * blocks / team; i < (rank + 1) * blocks / team; ++i) body(static_cast<Index>(i) * block);
+    for (auto [i, end] = share_of(blocks, rank, team); i < end; ++i) body(static_cast<Index>(i) * block);
   };
   on_team(blocks, std::cref(take_share));
 }

@@ -7,19 +7,26 @@
 namespace muslin {
 namespace {
 
-Tensor score_bias(const DistanceBias& bias) {
-  const Tensor offsets = bias.query_sites.narrow(1, 0, 3).unsqueeze(1) - bias.key_sites.narrow(1, 0, 3);  // [Q, K, 3]
-  const Tensor scores = bias.key_sites.select(1, 3) - bias.sharpness.view({1, -1, 1, 1}) * offsets.square().sum(-1);
-  return scores - scores.amax(-1, true);  // [1, heads, Q, K], with a score in every row that float16 can hold
+bool is_of_many_meshes(const DistanceBias& bias) { return bias.key_sites.defined() && bias.key_sites.dim() == 3; }
+
+Tensor score_bias(const DistanceBias& bias, int64_t meshes) {
+  const Tensor queries = bias.query_sites.view({meshes, 1, -1, 1, 4}),
+               keys = bias.key_sites.view({meshes, 1, 1, -1, 4});
+  const Tensor squared = (queries.narrow(-1, 0, 3) - keys.narrow(-1, 0, 3)).square().sum(-1);  // [meshes, 1, Q, K]
+  const Tensor scores = keys.select(-1, 3) - bias.sharpness.view({-1, 1, 1}) * squared;
+  return scores - scores.amax(-1, true);  // [meshes, heads, Q, K], with a score in every row that float16 can hold
 }
 
 Tensor attend_in_libtorch(const Tensor& queries, const Tensor& keys_values, int64_t heads, const DistanceBias& bias) {
-  const auto by_head = [heads](const Tensor& x) { return x.unflatten(1, {heads, -1}).transpose(0, 1).unsqueeze(0); };
+  const int64_t meshes = is_of_many_meshes(bias) ? bias.key_sites.size(0) : 1;
+  const auto by_head = [=](const Tensor& x) {
+    return x.unflatten(1, {heads, -1}).unflatten(0, {meshes, -1}).transpose(1, 2);
+  };
   const std::vector<Tensor> halves = keys_values.chunk(2, 1);
   std::optional<Tensor> mask;
-  if (bias.sharpness.defined()) mask = score_bias(bias).to(queries.scalar_type());
+  if (bias.sharpness.defined()) mask = score_bias(bias, meshes).to(queries.scalar_type());
   const Tensor mixed = at::scaled_dot_product_attention(by_head(queries), by_head(halves[0]), by_head(halves[1]), mask);
-  return mixed.squeeze(0).transpose(0, 1).flatten(1);
+  return mixed.transpose(1, 2).reshape(queries.sizes());
 }
 
 // Keeps alive the tensors that the kernels view.
@@ -44,7 +51,7 @@ struct AttentionOperands {
 }  // namespace
 
 Tensor attend(const Tensor& queries, const Tensor& keys_values, int64_t heads, const DistanceBias& bias) {
-  if (!suits_kernels(queries)) return attend_in_libtorch(queries, keys_values, heads, bias);
+  if (!suits_kernels(queries) || is_of_many_meshes(bias)) return attend_in_libtorch(queries, keys_values, heads, bias);
 
   const bool training = wants_gradient({queries, keys_values});
   Tensor out = uninitialised(queries.size(0), queries.size(1));

@@ -8,15 +8,35 @@ namespace muslin {
 
 GroupMean::GroupMean(const std::vector<int>& offsets, const std::vector<int>& members, int64_t token_count,
                      at::Device device)
-    : starts_(at::tensor(at::ArrayRef(offsets.data(), offsets.size() - 1)).to(device)),
-      members_(at::tensor(at::ArrayRef(members)).to(device)),
-      mean_(std::make_shared<kernels::SparseMatrix>(kernels::SparseMatrix::averaging(offsets, members, token_count))),
-      transpose_(std::make_shared<kernels::SparseMatrix>(mean_->transpose())) {}
+    : token_count_(token_count),
+      offsets_(at::tensor(at::ArrayRef(offsets)).to(device)),
+      members_(at::tensor(at::ArrayRef(members)).to(device)) {
+  if (!device.is_cpu()) return;
+  mean_ = std::make_shared<kernels::SparseMatrix>(kernels::SparseMatrix::averaging(offsets, members, token_count));
+  transpose_ = std::make_shared<kernels::SparseMatrix>(mean_->transpose());
+}
+
+GroupMean GroupMean::joined(std::span<const GroupMean> parts, at::Device device) {
+  const auto append = [](std::vector<int>& all, const Tensor& more, size_t skipped, int shift) {
+    const std::span values(more.const_data_ptr<int>() + skipped, more.numel() - skipped);
+    all.insert(all.end(), values.begin(), values.end());
+    for (int& value : std::span(all).last(values.size())) value += shift;
+  };
+  std::vector<int> offsets{0}, members;
+  int64_t token_count = 0;
+  for (const GroupMean& part : parts) {
+    append(offsets, part.offsets_, 1, offsets.back());
+    append(members, part.members_, 0, static_cast<int>(token_count));
+    token_count += part.token_count_;
+  }
+  return {offsets, members, token_count, device};
+}
 
 Tensor GroupMean::gelu_of_mean(const Tensor& tokens, const Tensor& own, const Tensor& residual) const {
-  TORCH_CHECK(tokens.size(0) == mean_->columns, "expected ", mean_->columns, " vertices but got ", tokens.size(0));
+  TORCH_CHECK(tokens.size(0) == token_count_, "expected ", token_count_, " vertices but got ", tokens.size(0));
   if (!suits_kernels(tokens)) {
-    const Tensor mean = std::get<0>(at::embedding_bag(tokens, members_, starts_, false, /*mode: mean*/ 1));
+    const Tensor starts = offsets_.slice(0, 0, -1);
+    const Tensor mean = std::get<0>(at::embedding_bag(tokens, members_, starts, false, /*mode: mean*/ 1));
     const Tensor out = at::gelu(own.defined() ? mean + own : mean);
     return residual.defined() ? out + residual : out;
   }

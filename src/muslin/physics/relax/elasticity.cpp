@@ -62,8 +62,10 @@ void deal(const std::vector<Term>& terms, const Regions& regions, std::vector<El
   for (const Term& term : terms) by_region[regions.holding(term.vertices)].push_back(&term);
 
   std::vector<std::vector<int>> colours_at(regions.slot_count());
-  for (int region = 0; region < std::ssize(parts); ++region) {
-    if (region == regions.seam()) colours_at.assign(colours_at.size(), {});
+  for (int region = Regions::kWhole; region < regions.end(); ++region) {
+    for (const Term* term : by_region[region]) {
+      for (const int v : term->vertices) colours_at[regions.slot(v)].clear();
+    }
     std::vector<std::vector<const Term*>> by_colour;
     std::vector<const Term*> barred_for;  // by colour, the last term that could not take it
     for (const Term* term : by_region[region]) {
@@ -106,7 +108,7 @@ double fold_passes_needed(const Cloth& cloth, double dt) {
 }
 
 std::vector<Elasticity> Elasticity::of(const Cloth& cloth, const Regions& regions, double dt) {
-  std::vector<Elasticity> parts(regions.count() + 1);
+  std::vector<Elasticity> parts(regions.end());
   deal(threads_of(cloth), regions, parts, &Elasticity::faces, [&](FaceBatch& batch, size_t place, const Threads& face) {
     const double stretch = batch.stretch_compliance[place] = compliance(2 * face.stretch, dt);
     const double shear = batch.shear_compliance[place] = compliance(2 * face.shear, dt);

@@ -31,9 +31,9 @@ struct alignas(64) FoldBatch {
 // How many plain passes over the folds it takes to find their forces: few for limp or coarse cloth.
 double fold_passes_needed(const Cloth& cloth, double dt);
 
-// The faces and folds of one region.
+// The faces and folds that one region holds, and neither of its halves does.
 struct Elasticity {
-  // One for each region, and then the seam's.
+  // By region.
   static std::vector<Elasticity> of(const Cloth& cloth, const Regions& regions, double dt);
 
   // Forgets the forces found so far, as at the start of a step.

@@ -1,29 +1,33 @@
 #include "muslin/physics/relax/regions.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+
+#include "muslin/mesh/parallel.hpp"
 
 namespace muslin {
 namespace {
 
-constexpr size_t kLargestRegion = 2400;  // vertices; its terms fit a core's cache
+constexpr size_t kLargestLeaf = 2400;    // vertices; its terms fit a core's cache
 constexpr size_t kSmallestShared = 800;  // a smaller cloth is not worth a second thread
 
 }  // namespace
 
-Regions::Regions(std::span<const Vec3> rest) : slots_(rest.size()), region_of_(rest.size()) {
+Regions::Regions(std::span<const Vec3> rest) : slots_(rest.size()), leaf_of_(rest.size()) {
   std::vector<int> vertices(rest.size());
   std::iota(vertices.begin(), vertices.end(), 0);
-  split(vertices, rest);
+  const size_t leaves = std::bit_ceil(std::max<size_t>(2, run_count(rest.size(), kLargestLeaf)));
+  split(vertices, rest, kWhole, rest.size() <= kSmallestShared ? 1 : static_cast<int>(leaves));
 }
 
-void Regions::split(std::span<int> vertices, std::span<const Vec3> rest) {
-  if (vertices.size() <= (vertices.size() == rest.size() ? kSmallestShared : kLargestRegion)) {
+void Regions::split(std::span<int> vertices, std::span<const Vec3> rest, int region, int leaves) {
+  if (region >= leaves) {
     std::ranges::sort(vertices);
     int next = starts_.back();
     for (const int v : vertices) {
       slots_[v] = next++;
-      region_of_[v] = count();
+      leaf_of_[v] = region;
     }
     starts_.push_back(next + 1);
     return;
@@ -35,13 +39,15 @@ void Regions::split(std::span<int> vertices, std::span<const Vec3> rest) {
   const size_t half = vertices.size() / 2;
   std::ranges::nth_element(vertices, vertices.begin() + static_cast<ptrdiff_t>(half), {},
                            [&](int v) { return std::pair(rest[v][axis], v); });
-  split(vertices.first(half), rest);
-  split(vertices.subspan(half), rest);
+  split(vertices.first(half), rest, 2 * region, leaves);
+  split(vertices.subspan(half), rest, 2 * region + 1, leaves);
 }
 
 int Regions::holding(std::span<const int> vertices) const {
-  const int region = region_of_[vertices[0]];
-  return std::ranges::all_of(vertices, [&](int v) { return region_of_[v] == region; }) ? region : seam();
+  const int leaf = leaf_of_[vertices[0]];
+  unsigned differing = 0;
+  for (const int v : vertices) differing |= leaf ^ leaf_of_[v];
+  return leaf >> std::bit_width(differing);
 }
 
 }  // namespace muslin

@@ -9,30 +9,36 @@ using Point4 = Eigen::Vector4f;
 
 inline Point4 to_point4(const Vec3& p) { return Eigen::Vector4d(p.x(), p.y(), p.z(), 0).cast<float>(); }
 
-// The cloth's vertices in compact groups that threads can work on at once. They depend on the mesh alone, so the thread
-// count changes nothing. Each vertex has a slot; a region's slots are consecutive, and its last one is spare.
+// The cloth halved again and again, so that threads can work on its parts at once. Region 1 is all of it, and the
+// halves of region r are 2r and 2r + 1. They depend on the mesh alone, so the thread count changes nothing. Each vertex
+// has a slot; a leaf's slots are consecutive, and its last one is spare.
 class Regions {
  public:
+  static constexpr int kWhole = 1;
+
   explicit Regions(std::span<const Vec3> rest);
 
-  int count() const { return static_cast<int>(starts_.size()) - 1; }
+  // The leaves are the regions from this number up to end().
+  int leaf_count() const { return static_cast<int>(starts_.size()) - 1; }
+  int end() const { return 2 * leaf_count(); }
 
-  // Stands for a region where a term has vertices in several. It has no slots but a spare one.
-  int seam() const { return count(); }
-
-  int slot_count() const { return starts_.back() + 1; }
+  int slot_count() const { return starts_.back(); }
   int slot(int vertex) const { return slots_[vertex]; }
-  int first_slot(int region) const { return starts_[region]; }
-  int spare_slot(int region) const { return region == seam() ? starts_.back() : starts_[region + 1] - 1; }
+  int first_slot(int leaf) const { return starts_[leaf - leaf_count()]; }
 
-  // The region that holds all these vertices, or the seam.
+  // That of its first leaf.
+  int spare_slot(int region) const {
+    return region < leaf_count() ? spare_slot(2 * region) : first_slot(region + 1) - 1;
+  }
+
+  // The smallest region that holds all these vertices. Unless it is a leaf, they lie on the seam between its halves.
   int holding(std::span<const int> vertices) const;
 
  private:
-  void split(std::span<int> vertices, std::span<const Vec3> rest);
+  void split(std::span<int> vertices, std::span<const Vec3> rest, int region, int leaves);
 
   std::vector<int> starts_{0};
-  std::vector<int> slots_, region_of_;  // by vertex
+  std::vector<int> slots_, leaf_of_;  // by vertex
 };
 
 }  // namespace muslin

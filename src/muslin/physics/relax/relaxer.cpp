@@ -150,7 +150,7 @@ void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields
     list.push_back(contact_for(watched, watched.closest));
   });
   const std::vector<double> forces = squeezes(contacts_, yields);
-  const auto resting = parallel_collect<Grip>(contacts_.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
+  const auto grips = parallel_collect<Grip>(contacts_.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
     Contact contact = contacts_[c];
     // A pinch has no room to open in.
     if (forces[c] > 0) contact.gap = std::min(contact.gap, contact.normal.dot(contact.offset(start_)));
@@ -161,9 +161,9 @@ void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields
     list.push_back(*grip);
   });
   // Neighbours in the list share vertices; dealing them apart lets the processor work on several at once.
-  const size_t stride = run_count(resting.size(), 8);
+  const size_t stride = run_count(grips.size(), 8);
   for (size_t first = 0; first < stride; ++first) {
-    for (size_t i = first; i < resting.size(); i += stride) grips_[resting[i].region].push_back(resting[i]);
+    for (size_t i = first; i < grips.size(); i += stride) grips_[grips[i].region].push_back(grips[i]);
   }
 }
 
@@ -171,8 +171,9 @@ void Relaxer::add_hits(std::span<const Vec3> x) {
   auto hits = parallel_collect<Hit>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Hit>& list) {
     const double gap = std::min(kGapShare * reach_, watched_[i].distance);
     const Pair& pair = watched_[i].pair;
-    const Corners from = corners_of(pair.vertices, start_), to = corners_of(pair.vertices, x);
+    const Corners to = corners_of(pair.vertices, x);
     if (stays_parted(pair.kind, to, watched_[i].closest.offset, 0.5 * gap * watched_[i].distance)) return;
+    const Corners from = corners_of(pair.vertices, start_);
     if (const auto impact = first_impact(pair.kind, from, to, {0.25 * gap, 0.5 * gap})) list.push_back({pair, *impact});
   });
   keep_earliest(hits, cloth_.size());
@@ -197,10 +198,12 @@ void Relaxer::store(Points& x) const {
 
 // Returns a measure of how much the faces had left unmet.
 float Relaxer::iterate(int region, float momentum, bool with_folds) {
-  for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot) {
-    const Point4 now = points_[slot];
-    points_[slot] += momentum * (now - last_points_[slot]);
-    last_points_[slot] = now;
+  if (region >= regions_.leaf_count()) {
+    for (int slot = regions_.first_slot(region), end = regions_.spare_slot(region); slot < end; ++slot) {
+      const Point4 now = points_[slot];
+      points_[slot] += momentum * (now - last_points_[slot]);
+      last_points_[slot] = now;
+    }
   }
   Elasticity& elasticity = elasticity_[region];
   if (with_folds) elasticity.project_folds(points_, momentum);
@@ -211,8 +214,8 @@ float Relaxer::iterate(int region, float momentum, bool with_folds) {
 }
 
 // Taking the points from the last ones before a pass, and adding them after, keeps that pass out of the momentum.
-void Relaxer::follow_points(int region, float share) {
-  for (int slot = regions_.first_slot(region); slot < regions_.spare_slot(region); ++slot)
+void Relaxer::follow_points(int leaf, float share) {
+  for (int slot = regions_.first_slot(leaf), end = regions_.spare_slot(leaf); slot < end; ++slot)
     last_points_[slot] += share * points_[slot];
 }
 
@@ -221,37 +224,40 @@ void Relaxer::relax(Points& x, int iterations) {
   add_hits(x);
   load(x);
   last_points_ = halfway_points_ = late_points_ = points_;
-  std::vector<float> unmet(regions_.count());
+  std::vector<float> unmet(regions_.end());
   float least_unmet = std::numeric_limits<float>::infinity();
   float run_up = 0;
   const bool stiff = fold_passes_ > kStiffShare * iterations;
   const auto most_momentum = static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_)));
   const int fold_period = std::max(1, static_cast<int>(iterations / fold_passes_));
   YieldingBarrier barrier;
-  on_team(regions_.count(), [&](size_t rank, size_t team) {
-    const auto in_own_regions = [&](const auto& work) {
-      for (size_t region = rank * unmet.size() / team; region < (rank + 1) * unmet.size() / team; ++region)
-        work(static_cast<int>(region));
+  const int leaves = regions_.leaf_count();
+  on_team(leaves, [&](size_t rank, size_t team) {
+    // A level of the tree has as many regions as the number of its first.
+    const auto on_level = [&](int first, const auto& work) {
+      const auto [begin, end] = share_of(first, rank, team);
+      for (size_t i = begin; i < end; ++i) work(first + static_cast<int>(i));
     };
-    const auto on_the_seam = [&](const auto& work) {
-      barrier.wait(team);
-      if (rank == 0) work();
+    const auto from_the_leaves_up = [&](const auto& work) {
+      for (int first = leaves; first >= Regions::kWhole; first /= 2) {
+        // Where a level is shared evenly, a thread's regions are made of its own on the level below.
+        if (first < leaves && first % team != 0) barrier.wait(team);
+        on_level(first, work);
+      }
       barrier.wait(team);
     };
     for (int left = iterations; left > 0; --left) {
       if (!stiff && (iterations - left) % fold_period == 0) {
-        in_own_regions([&](int region) {
-          follow_points(region, -1);
-          elasticity_[region].project_folds(points_, 0);
-        });
-        on_the_seam([&] { elasticity_.back().project_folds(points_, 0); });
-        in_own_regions([&](int region) { follow_points(region, 1); });
+        on_level(leaves, [&](int leaf) { follow_points(leaf, -1); });
+        from_the_leaves_up([&](int region) { elasticity_[region].project_folds(points_, 0); });
+        on_level(leaves, [&](int leaf) { follow_points(leaf, 1); });
       }
       // Nesterov's momentum carries tension across the cloth far faster than plain passes do.
       const float momentum = left == 1 ? 0 : std::min(most_momentum, run_up / (run_up + kRunUp));
-      in_own_regions([&](int region) { unmet[region] = iterate(region, momentum, stiff); });
-      on_the_seam([&] {
-        const float total = std::accumulate(unmet.begin(), unmet.end(), iterate(regions_.seam(), momentum, stiff));
+      from_the_leaves_up([&](int region) {
+        unmet[region] = iterate(region, momentum, stiff);
+        if (region != Regions::kWhole) return;
+        const float total = std::accumulate(unmet.begin(), unmet.end(), 0.0F);
         // Passes without momentum always converge, so it is dropped whenever what is unmet grows.
         const bool growing = total > 2 * least_unmet;
         least_unmet = growing ? total : std::min(least_unmet, total);

@@ -61,7 +61,7 @@ class Relaxer {
   void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
   void add_hits(std::span<const Vec3> x);
   float iterate(int region, float momentum, bool with_folds);
-  void follow_points(int region, float share);
+  void follow_points(int leaf, float share);
   void load(std::span<const Vec3> x);
   void store(Points& x) const;
 
@@ -70,7 +70,7 @@ class Relaxer {
   BroadPhase& broad_phase_;
   double reach_, dt_, fold_passes_;
   Regions regions_;
-  std::vector<Elasticity> elasticity_;  // by region, with the seam last
+  std::vector<Elasticity> elasticity_;  // by region
   std::vector<std::vector<Grip>> grips_;
   std::vector<double> inverse_masses_;
   std::span<const Vec3> start_;

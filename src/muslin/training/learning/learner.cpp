@@ -1,8 +1,11 @@
 #include "muslin/training/learning/learner.hpp"
 
+#include <ATen/ops/_foreach_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
+#include <c10/util/ScopeExit.h>
+#include <omp.h>
 
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
@@ -55,24 +58,23 @@ struct Learner::State {
     for (size_t i = 0; i < count; ++i) job(i);
   }
 
-  Losses learn(int step, size_t count, const std::function<Score(size_t)>& score) {
+  // score(i) sums a part of the batch.
+  Losses learn(int step, size_t batch, size_t count, const std::function<Score(size_t)>& score) {
     prepare_thread();
     std::vector<Score> ready(is_small ? count : 0);
     each(ready.size(), [&](size_t i) { ready[i] = score(i); });
     Score sum = sum_of(0, count, [&](size_t i) { return is_small ? std::move(ready[i]) : score(i); });
     share(sum, peers);
 
-    const auto samples = static_cast<double>(count * peers.count);
-    std::vector<Tensor> lengths(sum.gradients.size());
-    each(lengths.size(), [&](size_t p) { lengths[p] = sum.gradients[p].norm(); });
-    sum.losses["gradient"] = at::stack(lengths).norm().item<double>();
+    const auto samples = static_cast<double>(batch * peers.count);
+    sum.losses["gradient"] = at::stack(at::_foreach_norm(sum.gradients)).norm().item<double>();
     for (auto& [name, loss] : sum.losses) loss /= samples;
     if (!std::isfinite(sum.losses["gradient"] + sum.losses["loss"])) return sum.losses;
 
     const double divisor =
         samples * (config.longest_gradient > 0 ? std::max(1.0, sum.losses["gradient"] / config.longest_gradient) : 1);
-    each(optimisers.size(), [&](size_t p) {
-      optimisers[p].update(sum.gradients[p], divisor, step + 1, config.learning_rate_at(step), config.weight_decay);
+    each(optimisers.size(), [&](size_t i) {
+      optimisers[i].update(sum.gradients, divisor, step + 1, config.learning_rate_at(step), config.weight_decay);
     });
     return sum.losses;
   }
@@ -80,11 +82,33 @@ struct Learner::State {
   // visit(name, tensor) for all that a checkpoint holds.
   template <class Visit>
   void each_tensor(const Visit& visit) const {
-    for (size_t p = 0; p < names.size(); ++p) {
-      visit(names[p], optimisers[p].parameter.detach());
-      visit("mean/" + names[p], optimisers[p].mean);
-      if (!optimisers[p].muon) visit("square/" + names[p], optimisers[p].square);
+    for (const Optimiser& optimiser : optimisers) {
+      for (size_t i = 0; i < optimiser.places.size(); ++i) {
+        const std::string& name = names[optimiser.places[i]];
+        visit(name, optimiser.parameters[i].detach());
+        visit("mean/" + name, optimiser.means[i]);
+        if (!optimiser.muon) visit("square/" + name, optimiser.squares[i]);
+      }
     }
+  }
+
+  const MeshContext& mesh_of(const Replay::Draw& draw) {
+    return meshes.try_emplace(draw.patches, model.config(), *draw.patches).first->second;
+  }
+
+  // The samples of one size go through together.
+  Losses learn_joined(int step, std::span<const Replay::Draw> batch) {
+    // The other cores are labelling.
+    const auto restore = c10::make_scope_exit([threads = omp_get_max_threads()] { set_network_threads(threads); });
+    set_network_threads(1);
+    std::map<size_t, std::vector<Replay::Draw>> by_size;
+    for (const Replay::Draw& draw : batch) by_size[draw.sample->patch_count()].push_back(draw);
+    return learn(step, batch.size(), by_size.size(), [&](size_t i) {
+      const std::vector<Replay::Draw>& draws = std::next(by_size.begin(), static_cast<ptrdiff_t>(i))->second;
+      std::vector<const MeshContext*> parts;
+      for (const Replay::Draw& draw : draws) parts.push_back(&mesh_of(draw));
+      return scorer(draws, MeshContext(parts, config.device));
+    });
   }
 
   Model model;
@@ -93,19 +117,24 @@ struct Learner::State {
   Scorer scorer{model.network(), config};
   bool is_small = config.device == Device::cpu && model.parameter_count() <= kLargestSmallModel;
   std::vector<std::string> names{};
-  std::vector<TensorOptimiser> optimisers{};
-  std::map<int, MeshContext> meshes{};  // by run
+  std::vector<Optimiser> optimisers{};
+  std::map<const SurfaceGraph*, MeshContext> meshes{};  // on the CPU
 };
 
 Learner::Learner(const Model& model, const TrainingConfig& config, Peers peers)
     : state_(new State{model.clone(config.device), config, std::move(peers)}) {
+  std::map<std::vector<int64_t>, Optimiser> by_shape;  // AdamW's is empty
   for (const auto& [name, tensor] : state_->model.network().tensors()) {
     if (!tensor.requires_grad()) continue;
     const bool is_hidden_matrix =
         tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos;
+    const bool muon = config.muon && is_hidden_matrix;
+    Optimiser& optimiser = by_shape[muon ? tensor.sizes().vec() : std::vector<int64_t>()];
+    optimiser.muon = muon;
+    optimiser.add(state_->names.size(), tensor);
     state_->names.push_back(name);
-    state_->optimisers.emplace_back(tensor, config.muon && is_hidden_matrix);
   }
+  for (auto& [shape, optimiser] : by_shape) state_->optimisers.push_back(std::move(optimiser));
 }
 
 Learner::~Learner() = default;
@@ -114,15 +143,15 @@ Model Learner::model() const { return state_->model.clone(); }
 
 Losses Learner::learn(int step, std::span<const Replay::Draw> batch) {
   State& state = *state_;
-  for (const Replay::Draw& draw : batch)
-    state.meshes.try_emplace(draw.sample.run, state.model.config(), draw.patches, state.config.device);
-  return state.learn(step, batch.size(), [&](size_t i) {
-    return state.scorer(batch[i].sample, state.meshes.at(batch[i].sample.run), batch[i].random);
-  });
+  if (state.config.device != Device::cpu) return state.learn_joined(step, batch);
+  std::vector<const MeshContext*> meshes;
+  for (const Replay::Draw& draw : batch) meshes.push_back(&state.mesh_of(draw));
+  return state.learn(step, batch.size(), batch.size(),
+                     [&](size_t i) { return state.scorer(batch.subspan(i, 1), *meshes[i]); });
 }
 
 Losses Learner::learn(int step, std::span<const Window> batch) {
-  return state_->learn(step, batch.size(), [&](size_t i) { return state_->scorer(batch[i], step); });
+  return state_->learn(step, batch.size(), batch.size(), [&](size_t i) { return state_->scorer(batch[i], step); });
 }
 
 TensorFile Learner::save() const {

@@ -1,6 +1,7 @@
 #include "muslin/training/learning/scores.hpp"
 
 #include <ATen/autocast_mode.h>
+#include <ATen/ops/_foreach_add.h>
 #include <c10/util/ScopeExit.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -78,7 +79,7 @@ std::vector<Tensor> gradients_of(const Tensor& loss, const std::vector<Tensor>& 
 void Score::operator+=(Score other) {
   for (const auto& [name, loss] : other.losses) losses[name] += loss;
   if (gradients.empty()) gradients.swap(other.gradients);
-  for (size_t p = 0; p < other.gradients.size(); ++p) gradients[p].add_(other.gradients[p]);
+  if (!other.gradients.empty()) at::_foreach_add_(gradients, other.gradients);
 }
 
 Scorer::Scorer(const Network& network, const TrainingConfig& config)
@@ -95,20 +96,29 @@ Tensor Scorer::forward(const Inputs&... inputs) const {
   return network_.forward(inputs...);
 }
 
-Score Scorer::operator()(const Sample& sample, const MeshContext& mesh, Random random) const {
-  const auto patches = static_cast<int64_t>(sample.patch_count());
-  const Tensor features = at::empty({patches, Features::kCount}), labels = at::empty({patches, 3});
-  sample.unpack_turned(random, {features.data_ptr<float>(), sample.features.size()},
-                       {labels.data_ptr<float>(), sample.corrections.size()});
-  const Tensor predicted = forward(features.to(mesh.rest.device()), mesh);
-  const Tensor errors = predicted - labels.to(predicted.device()), squared = errors.square().sum(1);
+Score Scorer::operator()(std::span<const Replay::Draw> draws, const MeshContext& mesh) const {
+  const int64_t count = std::ssize(draws), patches = mesh.rest.size(0) / count;
+  const auto staging = at::TensorOptions().pinned_memory(mesh.rest.is_cuda());
+  const Tensor features = at::empty({count * patches, Features::kCount}, staging);
+  Tensor labels = at::empty({count, patches, 3}, staging);
+  for (size_t i = 0; i < draws.size(); ++i) {
+    const auto part = [&](const Tensor& all) {
+      const size_t size = all.numel() / count;
+      return std::span(all.data_ptr<float>() + i * size, size);
+    };
+    draws[i].sample->unpack_turned(draws[i].random, part(features), part(labels));
+  }
+  labels = labels.to(mesh.rest.device(), at::kFloat, /*non_blocking=*/true);
+  const Tensor predicted = forward(features.to(mesh.rest.device(), at::kFloat, /*non_blocking=*/true), mesh);
+  const Tensor errors = predicted.view_as(labels) - labels, squared = errors.square().sum(-1);
   const auto distance = [](const Tensor& square) { return (square + kWildError * kWildError).sqrt(); };
-  const Tensor loss = distance(squared).mean() + kWholeClothWeight * distance(errors.mean(0).square().sum());
-  const double millimetres = 1e3 * Features::unit_for(kFrameTime);
+  const Tensor loss = (distance(squared).mean(1) + kWholeClothWeight * distance(errors.mean(1).square().sum(-1))).sum();
+  std::vector<Tensor> gradients = gradients_of(loss, parameters_);
+  const double millimetres = 1e3 * Features::unit_for(kFrameTime) / static_cast<double>(patches);
   return {{{"loss", loss.item<double>()},
-           {"error_mm", millimetres * squared.detach().sqrt().mean().item<double>()},
-           {"uncorrected_mm", millimetres * labels.norm(2, 1).mean().item<double>()}},
-          gradients_of(loss, parameters_)};
+           {"error_mm", millimetres * squared.detach().sqrt().sum().item<double>()},
+           {"uncorrected_mm", millimetres * labels.norm(2, -1).sum().item<double>()}},
+          std::move(gradients)};
 }
 
 Score Scorer::operator()(const Window& window, int step) const {

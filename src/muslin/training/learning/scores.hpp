@@ -1,7 +1,7 @@
 #pragma once
 
 #include "muslin/network/network.hpp"
-#include "muslin/training/lessons/samples.hpp"
+#include "muslin/training/lessons/replay.hpp"
 #include "muslin/training/lessons/windows.hpp"
 
 namespace muslin {
@@ -18,7 +18,8 @@ class Scorer {
  public:
   Scorer(const Network& network, const TrainingConfig& config);
 
-  Score operator()(const Sample& sample, const MeshContext& mesh, Random random) const;
+  // `mesh` joins those of the samples, which have as many patches each.
+  Score operator()(std::span<const Replay::Draw> draws, const MeshContext& mesh) const;
   Score operator()(const Window& window, int step) const;
 
  private:

@@ -16,6 +16,7 @@ constexpr double kShareAtUsualEffort = 0.6;
 // one.
 constexpr double kLeastEffort = 0.25, kMostEffort = 2.5;
 constexpr int kLabelIterations = 2;     // later ones settle wrinkles, which are finer than a patch
+constexpr int kFineFrom = 8000;         // vertices; from here the solver is slow, and rollouts are kept short
 constexpr double kRuinedStrain = 0.15;  // states beyond this teach nothing, and take the solver long
 
 // The scenarios have no pins, and users' scenes do: this holds the cloth by its far end along a direction or two.
@@ -36,7 +37,7 @@ void pin_at_random(Trajectory& scene, Random& random) {
 
 }  // namespace
 
-std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& model, const LabelSettings& settings,
+std::vector<Sample> label_rollout(Trajectory run, int mesh, const Model& model, const LabelSettings& settings,
                                   Random& random) {
   const int last = static_cast<int>(run.cloth.size()) - 1;
   free_start(run);
@@ -44,7 +45,9 @@ std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& mo
     pin_at_random(run, random);
   aim_pins(run);
   const Setup setup(run);
-  const double effort = random.chance(kShareAtUsualEffort) ? 1 : random.log_uniform(kLeastEffort, kMostEffort);
+  const bool is_fine = setup.cloth.size() >= kFineFrom;
+  const double effort =
+      is_fine || random.chance(kShareAtUsualEffort) ? 1 : random.log_uniform(kLeastEffort, kMostEffort);
   NeuralStepper stepper(setup, {.model = model, .relax = static_cast<int>(effort * default_relax(setup.cloth))});
   std::vector<Sample> samples;
 
@@ -60,15 +63,16 @@ std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& mo
     apply_air(setup.cloth, setup.world, state);
     stepper.step(state, Pose(run, frame + 1));
     memory = std::move(state.memory);
-    samples.emplace_back(run_index, stepper.features(), stepper.relaxed(), to_points(run.cloth[frame + 1]));
+    samples.emplace_back(mesh, stepper.features(), stepper.relaxed(), to_points(run.cloth[frame + 1]));
   }
 
   const int first = random.chance(kShareFromTheStart) ? 0 : random.integer(0, last);
   // Short rollouts are as likely as long ones, which weights the first frames after a restart.
   const int longest = settings.rollout_frames;
-  const int frames = first == 0 ? 2 * longest : random.integer((longest + 3) / 4, longest);
-  const int labels = first == 0 ? 2 * settings.solved : settings.solved;
-  IpcSolver solver(setup.cloth, setup.surfaces, setup.world, {.max_iterations = kLabelIterations});
+  const bool is_long = first == 0 && !is_fine;
+  const int frames = is_long ? 2 * longest : random.integer((longest + 3) / 4, longest);
+  const int labels = is_long ? 2 * settings.solved : is_fine ? (settings.solved + 1) / 2 : settings.solved;
+  IpcSolver solver(setup.cloth, setup.surfaces, setup.world, {.max_iterations = is_fine ? 1 : kLabelIterations});
   State state = state_at(setup.cloth, run, first);
   require_clean(setup.surfaces, state.x);
   for (int step = 0, left = labels; left > 0 && step < frames && setup.cloth.mean_strain(state.x) < kRuinedStrain;
@@ -80,7 +84,7 @@ std::vector<Sample> label_rollout(Trajectory run, int run_index, const Model& mo
     if (!random.chance(static_cast<double>(left) / (frames - step))) continue;
     --left;
     solver.step(solved, pose);
-    samples.emplace_back(run_index, stepper.features(), stepper.relaxed(), solved.x);
+    samples.emplace_back(mesh, stepper.features(), stepper.relaxed(), solved.x);
   }
   return samples;
 }

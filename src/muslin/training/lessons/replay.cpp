@@ -1,13 +1,20 @@
 #include "muslin/training/lessons/replay.hpp"
 
+#include <omp.h>
+
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/parallel.hpp"
+#include "muslin/mesh/subdivision.hpp"
+#include "muslin/network/runtime.hpp"
 #include "muslin/training/lessons/draws.hpp"
 #include "muslin/training/lessons/labelling.hpp"
 
 namespace muslin {
 
 namespace fs = std::filesystem;
+
+constexpr std::array kSizes{0, 10'000, 20'000, 40'000};  // vertices, at the least
+constexpr int kThreadsFeedingAGpu = 2;                   // one goes forward, and one backward
 
 Replay::Replay(std::span<const StoredRun> runs, const TrainingConfig& config, int patches, Peers peers, int round)
     : runs_(runs), config_(config), patches_(patches), peers_(std::move(peers)) {
@@ -25,36 +32,66 @@ fs::path Replay::path_of(int round, std::optional<int> rank) const {
 
 void Replay::remove_forgotten(int round) const { fs::remove(path_of(round - config_.labels.remembered_rounds)); }
 
+Trajectory Replay::read(int mesh, Rows frames) const {
+  return subdivided(runs_[mesh % runs_.size()].read(frames), kSizes.at(mesh / runs_.size()));
+}
+
 void Replay::remember(std::vector<Sample> samples) {
   round_sizes_.push_back(samples.size());
+  std::vector<int> unseen;
   for (Sample& sample : samples) {
-    if (!graphs_.contains(sample.run))
-      graphs_[sample.run] = Patches(runs_[sample.run].read({0, 1}).rest, patches_).graph;
+    if (graphs_.try_emplace(sample.mesh).second) unseen.push_back(sample.mesh);
     samples_.push_back(std::move(sample));
   }
+  parallel_jobs(unseen.size(), [&](size_t i) {
+    graphs_.at(unseen[i]) = Patches(read(unseen[i], {0, 1}).rest, patches_).graph;
+  });
   if (std::ssize(round_sizes_) <= config_.labels.remembered_rounds) return;
   samples_.erase(samples_.begin(), samples_.begin() + static_cast<ptrdiff_t>(round_sizes_.front()));
   round_sizes_.pop_front();
 }
 
 std::vector<Sample> Replay::label_own_share(int round, const Model& model) const {
-  const auto first_of = [&](int rank) { return config_.labels.rollouts * rank / peers_.count; };
-  std::vector<std::vector<Sample>> rollouts(first_of(peers_.rank + 1) - first_of(peers_.rank));
-  parallel_jobs(rollouts.size(), [&](size_t i) {
-    Random random = draws_for_rollout(config_.seed, round, first_of(peers_.rank) + static_cast<int>(i));
+  struct Rollout {
+    Random random;
+    int mesh;
+    std::vector<Sample> samples{};
+  };
+  std::vector<Rollout> rollouts;
+  for (auto [i, end] = share_of(config_.labels.rollouts, peers_.rank, peers_.count); i < end; ++i) {
+    Random random = draws_for_rollout(config_.seed, round, static_cast<int>(i));
     const std::vector<int>& scenario = scenarios_[random.integer(0, static_cast<int>(scenarios_.size()) - 1)];
     const int run = scenario[random.integer(0, static_cast<int>(scenario.size()) - 1)];
-    Trajectory frames = runs_[run].read();
-    rollouts[i] =
-        blaming(runs_[run].path, [&] { return label_rollout(std::move(frames), run, model, config_.labels, random); });
+    const bool is_fine = config_.labels.subdivided > 0 && random.chance(config_.labels.subdivided);
+    const int size = is_fine ? random.integer(1, kSizes.size() - 1) : 0;
+    rollouts.push_back({random, run + size * static_cast<int>(runs_.size())});
+  }
+  // The finest take longest, so they begin first.
+  std::vector<size_t> order(rollouts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](size_t i) { return rollouts[i].mesh; });
+  parallel_jobs(rollouts.size(), [&](size_t i) {
+    Rollout& rollout = rollouts[order[i]];
+    Trajectory frames = read(rollout.mesh);
+    rollout.samples = blaming(runs_[rollout.mesh % runs_.size()].path, [&] {
+      return label_rollout(std::move(frames), rollout.mesh, model, config_.labels, rollout.random);
+    });
   });
   std::vector<Sample> samples;
-  for (std::vector<Sample>& rollout : rollouts) std::ranges::move(rollout, std::back_inserter(samples));
+  for (Rollout& rollout : rollouts) std::ranges::move(rollout.samples, std::back_inserter(samples));
   return samples;
 }
 
+void Replay::label_ahead(int round, Model model) {
+  const int threads = std::max(1, omp_get_max_threads() - kThreadsFeedingAGpu);
+  ahead_ = std::async(std::launch::async, [this, round, threads, model = std::move(model)] {
+    set_network_threads(threads);
+    return label_own_share(round, model);
+  });
+}
+
 void Replay::label(int round, const Model& model) {
-  std::vector<Sample> samples = label_own_share(round, model);
+  std::vector<Sample> samples = ahead_.valid() ? ahead_.get() : label_own_share(round, model);
   if (peers_.count > 1) {
     write_samples(path_of(round, peers_.rank), std::exchange(samples, {}));
     peers_.wait_for_all();
@@ -75,7 +112,7 @@ std::vector<Replay::Draw> Replay::batch(int step) const {
     Random random = draws_for_sample(config_.seed, step, peers_.rank * config_.batch + i);
     // The later of two draws favours labels from recent models, which have also been seen less.
     const Sample& sample = samples_[std::max({random.integer(0, last), random.integer(0, last)})];
-    draws.push_back({sample, graphs_.at(sample.run), random});
+    draws.push_back({&sample, &graphs_.at(sample.mesh), random});
   }
   return draws;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <future>
 
 #include "muslin/training/lessons/samples.hpp"
 #include "muslin/training/peers.hpp"
@@ -12,8 +13,8 @@ namespace muslin {
 class Replay {
  public:
   struct Draw {
-    const Sample& sample;
-    const SurfaceGraph& patches;
+    const Sample* sample;
+    const SurfaceGraph* patches;  // lasts as long as the Replay
     Random random;
   };
 
@@ -22,6 +23,9 @@ class Replay {
 
   // The processes share the round's rollouts, and then the labels.
   void label(int round, const Model& model);
+
+  // Begins a round's rollouts in the background, for `label` to take over, while a GPU learns from the last.
+  void label_ahead(int round, Model model);
 
   // This process's share of a step's batch.
   std::vector<Draw> batch(int step) const;
@@ -33,6 +37,7 @@ class Replay {
 
  private:
   std::filesystem::path path_of(int round, std::optional<int> rank = {}) const;
+  Trajectory read(int mesh, Rows frames = {}) const;
   std::vector<Sample> label_own_share(int round, const Model& model) const;
   void remember(std::vector<Sample> samples);
 
@@ -43,7 +48,8 @@ class Replay {
   std::vector<std::vector<int>> scenarios_;  // runs by their folder's name; each scenario is drawn as often
   std::deque<Sample> samples_;
   std::deque<size_t> round_sizes_;
-  std::map<int, SurfaceGraph> graphs_;  // by run
+  std::map<int, SurfaceGraph> graphs_;  // by mesh: the runs as they are, and then all of them at each finer size
+  std::future<std::vector<Sample>> ahead_;
 };
 
 }  // namespace muslin

@@ -30,15 +30,15 @@ void unpack(std::span<const int16_t> from, size_t columns, size_t vectors, const
 
 }  // namespace
 
-Sample::Sample(int run, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer)
-    : run(run), features(seen.values().size()) {
+Sample::Sample(int mesh, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer)
+    : mesh(mesh), features(seen.values().size()) {
   std::transform(seen.values().begin(), seen.values().end(), features.begin(), packed);
   for (const Point4& move : seen.moves(relaxed, answer)) {
     for (const float part : move.head<3>()) corrections.push_back(packed(part));
   }
 }
 
-void Sample::unpack_turned(Random& random, std::span<float> features_out, std::span<float> corrections_out) const {
+void Sample::unpack_turned(Random random, std::span<float> features_out, std::span<float> corrections_out) const {
   Eigen::Matrix2f turn = Eigen::Rotation2Df(static_cast<float>(random.uniform(0, 2 * std::numbers::pi))).matrix();
   if (random.chance(0.5)) turn.col(0) *= -1;
   unpack(features, Features::kCount, Features::kVectors, turn, features_out);
@@ -46,10 +46,10 @@ void Sample::unpack_turned(Random& random, std::span<float> features_out, std::s
 }
 
 void write_samples(const std::filesystem::path& path, const std::vector<Sample>& samples) {
-  std::vector<int32_t> index;  // each sample's run and patch count
+  std::vector<int32_t> index;  // each sample's mesh and patch count
   int64_t rows = 0;
   for (const Sample& sample : samples) {
-    index.insert(index.end(), {sample.run, static_cast<int32_t>(sample.patch_count())});
+    index.insert(index.end(), {sample.mesh, static_cast<int32_t>(sample.patch_count())});
     rows += index.back();
   }
   const auto pieces = [&](auto member) {
@@ -72,7 +72,7 @@ std::vector<Sample> read_samples(const std::filesystem::path& path) {
     if (end <= row || end * Features::kCount > std::ssize(features) || end * 3 > std::ssize(corrections)) {
       throw Error("{}: 'index' does not match the other arrays", path.string());
     }
-    samples[i].run = index[2 * i];
+    samples[i].mesh = index[2 * i];
     samples[i].features.assign(features.begin() + row * Features::kCount, features.begin() + end * Features::kCount);
     samples[i].corrections.assign(corrections.begin() + row * 3, corrections.begin() + end * 3);
     row = end;

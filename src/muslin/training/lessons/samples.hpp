@@ -11,14 +11,14 @@ namespace muslin {
 // 16 bits, since the replay buffer is most of training's memory.
 struct Sample {
   Sample() = default;
-  Sample(int run, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer);
+  Sample(int mesh, const Features& seen, std::span<const Vec3> relaxed, std::span<const Vec3> answer);
 
   size_t patch_count() const { return corrections.size() / 3; }
 
   // The same step turned about the vertical, and perhaps mirrored, by chance.
-  void unpack_turned(Random& random, std::span<float> features_out, std::span<float> corrections_out) const;
+  void unpack_turned(Random random, std::span<float> features_out, std::span<float> corrections_out) const;
 
-  int run = 0;                       // its place among the training runs, which gives its mesh
+  int mesh = 0;                      // as the Replay numbers them
   std::vector<int16_t> features;     // [patches, Features::kCount]
   std::vector<int16_t> corrections;  // [patches, 3]
 };
