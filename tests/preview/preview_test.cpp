@@ -64,13 +64,20 @@ TEST(Raster, SeesWhatRaysSee) {
   Mesh soup = floor_mesh({0, -0.5, 0}, 1000);
   for (int i = 0; i < 20; ++i)
     append(soup, {{random.in_cube(1), random.in_cube(1), random.in_cube(1)}, {{0, 1, 2}}, {}});
-  const View view = fit_view(Points{{-1, -1, 1}, {1, 1, -1}}, {0.3, 0.5, 1}, 40, 30, 0.1);
-  const Raster raster(view, soup.vertices, soup.triangles);
-  EXPECT_GT(std::set(raster.triangle.begin(), raster.triangle.end()).size(), 10);
+  const View view = fit_view(Points{{-1, -1, 1}, {1, 1, -1}}, {0.3, 0.5, 1}, 75, 70, 0.1);
+  const Rasteriser rasteriser(view, soup);
+  std::vector<int> seen;
+  for (int number = 0; number < rasteriser.bands(); ++number) {
+    const Raster band = rasteriser.band(number);
+    std::copy_n(band.triangle.begin(), band.rows * view.width, std::back_inserter(seen));
+  }
+  ASSERT_GT(rasteriser.bands(), 1);
+  ASSERT_EQ(seen.size(), view.width * view.height);
+  EXPECT_GT(std::set(seen.begin(), seen.end()).size(), 10);
   for (int y = 0; y < view.height; ++y) {
     for (int x = 0; x < view.width; ++x) {
       const Vec3 origin = view.to_pixels.inverse() * Vec3(x + 0.5, y + 0.5, 0);
-      ASSERT_EQ(raster.triangle[y * view.width + x], cast_ray(soup, origin, -view.toward_eye)) << x << ", " << y;
+      ASSERT_EQ(seen[y * view.width + x], cast_ray(soup, origin, -view.toward_eye)) << x << ", " << y;
     }
   }
 }
@@ -83,10 +90,14 @@ TEST(View, IsUprightAndNotMirrored) {
 TEST(ShadowMap, ShadowFallsAwayFromTheLight) {
   Mesh scene = floor_mesh({0, 1, 0}, 0.5);
   append(scene, floor_mesh(Vec3::Zero(), 4));
-  const ShadowMap map(fit_view(scene.vertices, {1, 1, 0}, 256, 256, 0.1), scene);
-  EXPECT_NEAR(map.light_at({-1, 0, 0}, Vec3::UnitY()), 0, 1e-6);
-  EXPECT_NEAR(map.light_at({0, 0, 0}, Vec3::UnitY()), 1, 1e-6);
-  EXPECT_NEAR(map.light_at({0, 1, 0}, Vec3::UnitY()), 1, 1e-6);
+  const View camera = fit_view(scene.vertices, {0, 1, 1}, 100, 100, 0.1);
+  const ShadowMap map(fit_view(scene.vertices, {1, 1, 0}, 256, 256, 0.1), scene, camera);
+  const auto light_at = [&](const Vec3& point) {
+    return map.light_at((camera.to_pixels * point).cast<float>().homogeneous(), Eigen::Vector4f::UnitY());
+  };
+  EXPECT_NEAR(light_at({-1, 0, 0}), 0, 1e-6);
+  EXPECT_NEAR(light_at({0, 0, 0}), 1, 1e-6);
+  EXPECT_NEAR(light_at({0, 1, 0}), 1, 1e-6);
 }
 
 TEST(Renderer, AFloorDoesNotSetTheFraming) {

@@ -64,13 +64,25 @@ void put_looping(GifFileType* gif) {
   EGifPutExtensionTrailer(gif);
 }
 
-void put_picture(GifFileType* gif, std::vector<GifByteType> indices, int hundredths) {
+// Writes only the box that holds the pixels that are not kUnchanged.
+void put_picture(GifFileType* gif, std::vector<GifByteType>& changes, int hundredths) {
   const GraphicsControlBlock control{DISPOSE_DO_NOT, false, hundredths, kUnchanged};
   std::array<GifByteType, 4> bytes{};
   EGifPutExtension(gif, GRAPHICS_EXT_FUNC_CODE, static_cast<int>(EGifGCBToExtension(&control, bytes.data())),
                    bytes.data());
-  EGifPutImageDesc(gif, 0, 0, kWidth, kHeight, /*GifInterlace=*/false, nullptr);
-  EGifPutLine(gif, indices.data(), kWidth * kHeight);
+  const auto row = [&](int y) { return &changes[static_cast<size_t>(y) * kWidth]; };
+  Eigen::AlignedBox2i box;
+  for (int y = 0; y < kHeight; ++y) {
+    const std::string_view line(reinterpret_cast<const char*>(row(y)), kWidth);
+    const size_t first = line.find_first_not_of(static_cast<char>(kUnchanged));
+    if (first == std::string_view::npos) continue;
+    box.extend(Eigen::Vector2i(first, y));
+    box.extend(Eigen::Vector2i(line.find_last_not_of(static_cast<char>(kUnchanged)), y));
+  }
+  if (box.isEmpty()) box.extend(Eigen::Vector2i(0, 0));
+  const int left = box.min().x(), top = box.min().y(), width = box.sizes().x() + 1, height = box.sizes().y() + 1;
+  EGifPutImageDesc(gif, left, top, width, height, /*GifInterlace=*/false, nullptr);
+  for (int y = top; y < top + height; ++y) EGifPutLine(gif, row(y) + left, width);
 }
 
 }  // namespace
@@ -102,7 +114,7 @@ void write_gif(const std::filesystem::path& path, const Trajectory& run) {
         const GifByteType index = palette(picture.pixels[i]);
         changes[i] = std::exchange(shown[i], index) == index ? kUnchanged : index;
       }
-      put_picture(gif.get(), std::move(changes), hundredths);
+      put_picture(gif.get(), changes, hundredths);
     }
   }
   gif.reset();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "muslin/preview/image.hpp"
-#include "muslin/preview/view.hpp"
+#include "muslin/preview/shader.hpp"
 
 namespace muslin {
 
@@ -14,9 +14,7 @@ class Renderer {
 
  private:
   const Trajectory& run_;
-  View camera_;
-  View sun_;
-  View sky_;
+  Stage stage_;
 };
 
 }  // namespace muslin

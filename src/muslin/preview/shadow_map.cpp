@@ -9,29 +9,21 @@ namespace {
 constexpr double kLift = 2.5;       // pixels
 constexpr double kDepthBias = 1.0;  // pixels
 
-// A box three pixels wide, centred this far past the second of four.
-Eigen::Array4f filter_weights(double fraction) {
-  return Eigen::Array4d(1 - fraction, 1, 1, fraction).cast<float>() / 3;
-}
-
 }  // namespace
 
-ShadowMap::ShadowMap(const View& from_light, const Mesh& scene)
-    : view_(from_light), depth_(Raster(from_light, scene.vertices, scene.triangles).depth) {}
+ShadowMap::ShadowMap(const View& from_light, const Mesh& scene, const View& camera)
+    : width_(from_light.width), last_corner_(from_light.width - 3, from_light.height - 3) {
+  const Eigen::Affine3d to_corner = Eigen::Translation3d(-1.5, -1.5, -kDepthBias) * from_light.to_pixels;
+  from_camera_ = (to_corner * camera.to_pixels.inverse()).matrix().cast<float>();
+  lift_.setZero();
+  lift_.topLeftCorner<3, 3>() = (kLift * from_light.pixel_size * from_light.to_pixels.linear()).cast<float>();
 
-double ShadowMap::light_at(const Vec3& point, const Vec3& normal) const {
-  const Vec3 p = view_.to_pixels * (point + kLift * view_.pixel_size * normal) - Vec3(1.5, 1.5, kDepthBias);
-  const bool in_view = p.x() >= 0 && p.y() >= 0 && p.x() < view_.width - 3 && p.y() < view_.height - 3;
-  if (!in_view) return 1;
-  const auto x = static_cast<int>(p.x());
-  const auto y = static_cast<int>(p.y());
-  const Eigen::Array4f down = filter_weights(p.y() - y);
-  Eigen::Array4f lit = Eigen::Array4f::Zero();
-  for (int row = 0; row < 4; ++row) {
-    const Eigen::Array4f clearance = Eigen::Array4f(&depth_[(y + row) * view_.width + x]) - static_cast<float>(p.z());
-    lit += down[row] * clearance.max(0).min(1);
+  const Rasteriser rasteriser(from_light, scene);
+  depth_.reserve(static_cast<size_t>(width_) * from_light.height);
+  for (int number = 0; number < rasteriser.bands(); ++number) {
+    const Raster band = rasteriser.band(number);
+    depth_.insert(depth_.end(), band.depth.begin(), band.depth.begin() + static_cast<ptrdiff_t>(band.rows) * width_);
   }
-  return (lit * filter_weights(p.x() - x)).sum();
 }
 
 }  // namespace muslin
