@@ -18,19 +18,25 @@ constexpr double kMostBytes = 350e6;  // as base64, about the longest string tha
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text((bytes.size() + 2) / 3 * 4, '=');
-  for (size_t i = 0; i < bytes.size(); i += 3) {
-    const size_t count = std::min<size_t>(3, bytes.size() - i);
+  const auto encode = [&](size_t first, size_t count) {
     uint32_t bits = 0;
-    for (size_t j = 0; j < count; ++j) bits |= uint32_t{static_cast<uint8_t>(bytes[i + j])} << (16 - 8 * j);
-    for (size_t j = 0; j <= count; ++j) text[i / 3 * 4 + j] = kDigits[bits >> (18 - 6 * j) & 63];
-  }
+    for (size_t j = 0; j < count; ++j) bits |= uint32_t{static_cast<uint8_t>(bytes[first + j])} << (16 - 8 * j);
+    for (size_t j = 0; j <= count; ++j) text[first / 3 * 4 + j] = kDigits[bits >> (18 - 6 * j) & 63];
+  };
+  const size_t whole = bytes.size() / 3 * 3;
+  for (size_t first = 0; first < whole; first += 3) encode(first, 3);
+  if (whole < bytes.size()) encode(whole, bytes.size() - whole);
   return text;
 }
 
-nlohmann::json encoded(const Track& frames) {
-  nlohmann::json list = nlohmann::json::array();
-  for (size_t frame = 0; frame < frames.size(); ++frame) list.push_back(base64(raw_bytes(frames[frame])));
-  return list;
+// A line for each frame, apart from the JSON, so that neither we nor the browser need hold or scan it as that.
+void write_track(OutputFile& file, std::string_view name, const Track& frames) {
+  file.write(fmt::format(R"(<script class="{}" type="text/plain">)", name));
+  for (size_t frame = 0; frame < frames.size(); ++frame) {
+    if (frame > 0) file.write("\n");
+    file.write(base64(raw_bytes(frames[frame])));
+  }
+  file.write("</script>\n");
 }
 
 double bytes_of(const Trajectory& run, size_t cloth_frames, size_t most_poses) {
@@ -52,9 +58,7 @@ nlohmann::json page_data(const std::string& title, const Trajectory& run, const 
     if (shown->cloth.vertices() != run.cloth.vertices())
       throw Error("the ground truth has {} vertices, and the run has {}", shown->cloth.vertices(),
                   run.cloth.vertices());
-    data["runs"].push_back({{"cloth", encoded(shown->cloth.slice(0, run.cloth.size()))},
-                            {"collider", encoded(shown->collider.slice(0, run.cloth.size()))},
-                            {"colliderFaces", base64(raw_bytes(shown->collider_triangles))}});
+    data["colliderFaces"].push_back(base64(raw_bytes(shown->collider_triangles)));
   }
   return data;
 }
@@ -73,6 +77,11 @@ void write_viewer(const std::filesystem::path& path, const Trajectory& run, cons
   const std::string json = json_text(blaming(path, [&] { return page_data(path.stem(), run, truth); }));
   OutputFile file(path);
   file.write(muslin_viewer_page());
+  for (const Trajectory* shown : {&run, truth}) {
+    if (shown == nullptr) continue;
+    write_track(file, "cloth", shown->cloth.slice(0, run.cloth.size()));
+    write_track(file, "collider", shown->collider.slice(0, run.cloth.size()));
+  }
   file.write(R"(<script id="data" type="application/json">)");
   // With no "<" in it, no name can end the element.
   for (size_t from = 0; from < json.size();) {

@@ -2,6 +2,12 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const $ = (selector) => document.querySelector(selector);
+const track = (name, run) => document.querySelectorAll(`script.${name}`)[run].textContent.split("\n");
+const runs = data.colliderFaces.map((colliderFaces, run) => ({
+  cloth: track("cloth", run),
+  collider: track("collider", run),
+  colliderFaces,
+}));
 const FULL_SCALE = { strain: 0.05, error: 0.1 * data.size };
 const RAMP = ["#2c7bb6", "#ffffbf", "#d7191c"].map((colour) => new THREE.Color(colour));
 
@@ -30,7 +36,7 @@ function strains(x) {
 }
 
 function errors(x, frame) {
-  const truth = held(data.runs[1].cloth, frame);
+  const truth = held(runs[1].cloth, frame);
   return new Float32Array(x.length / 3).map((_, v) => distance(x, v, truth, v));
 }
 
@@ -90,8 +96,8 @@ class Side {
   }
 }
 
-const sides = data.runs.map((run) => new Side(run));
-const frames = data.runs[0].cloth.length;
+const sides = runs.map((run) => new Side(run));
+const frames = runs[0].cloth.length;
 const canvas = $("canvas");
 const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
 const camera = new THREE.PerspectiveCamera(35, 1, data.size / 20, 40 * data.size);
