@@ -73,6 +73,9 @@ def write_gltf(name, arrays, **parts):
 
 
 CORNERS = np.eye(3)
+CORNER_LIST = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}
+MANY_MATRICES = CORNER_LIST | {"count": 20_000_000, "type": "MAT4"}  # 1.3 GB as floats, and twice that once read
+SKIN = {"joints": [0], "inverseBindMatrices": 1}
 
 
 @pytest.mark.parametrize(
@@ -110,7 +113,8 @@ def test_a_gltf_clip_moves_morphs_joints_and_their_parents(curve, values, share)
     [
         ({"nodes": [{"mesh": 3}]}, "mesh 3"),
         ({"nodes": [{"mesh": 0, "children": [0]}]}, "own ancestor"),
-        ({"accessors": [{"bufferView": 0, "componentType": 5126, "count": 99, "type": "VEC3"}]}, "past the end"),
+        ({"accessors": [CORNER_LIST | {"count": 99}]}, "past the end"),
+        ({"accessors": [CORNER_LIST, MANY_MATRICES], "skins": [SKIN], "nodes": [{"mesh": 0, "skin": 0}]}, "2 GiB"),
         ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "without compression"),
     ],
 )

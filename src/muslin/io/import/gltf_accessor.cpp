@@ -57,10 +57,14 @@ Eigen::MatrixXd read_view(const tinygltf::Model& model, const Layout& layout, in
 
 }  // namespace
 
-Eigen::MatrixXd AccessorReader::zeros(int components, size_t count) {
+void AccessorReader::spend(int components, size_t count) {
   require_at_most(static_cast<double>(count), 3 * kMostTriangles, "elements in an accessor");
   values_left_ -= components * static_cast<int64_t>(count);
   if (values_left_ < 0) throw Error("unpacks to more than the limit of {} GiB", kLargestHeldBytes >> 30);
+}
+
+Eigen::MatrixXd AccessorReader::zeros(int components, size_t count) {
+  spend(components, count);
   return Eigen::MatrixXd::Zero(components, static_cast<int64_t>(count));
 }
 
@@ -68,10 +72,12 @@ Eigen::MatrixXd AccessorReader::read(int index, int components) {
   const tinygltf::Accessor& accessor = checked_item(model_.accessors, index, "accessor");
   if (tinygltf::GetNumComponentsInType(accessor.type) != components)
     throw Error("has an accessor, {}, whose elements are not of {} numbers", index, components);
-  if (accessor.bufferView < 0)
+  Eigen::MatrixXd values;
+  if (accessor.bufferView < 0) {
     require_at_most(static_cast<double>(accessor.count), kMostVertices, "zeros in an accessor");
-  Eigen::MatrixXd values = zeros(components, accessor.count);
-  if (accessor.bufferView >= 0) {
+    values = zeros(components, accessor.count);
+  } else {
+    spend(components, accessor.count);
     values = read_view(model_, {accessor.bufferView, accessor.byteOffset, accessor.componentType, accessor.normalized},
                        components, accessor.count);
   }

@@ -26,8 +26,10 @@ class AccessorReader {
   Eigen::MatrixXd zeros(int components, size_t count);
 
  private:
+  void spend(int components, size_t count);
+
   const tinygltf::Model& model_;
-  int64_t values_left_ = kLargestHeldBytes / sizeof(float);
+  int64_t values_left_ = kLargestHeldBytes / sizeof(double);
 };
 
 }  // namespace muslin

@@ -42,7 +42,7 @@ Imported from_rig(const Rig& rig, const std::string& clip_name, double dt) {
   }
   imported.mesh.vertices = rig.pose(clip, 0);
   const double frames = clip == nullptr ? 1 : 1 + std::ceil(clip->duration / dt - 1e-3);
-  imported.unanimated = to_frame(rig.pose(nullptr, 0));
+  imported.unanimated = to_frame(clip == nullptr ? imported.mesh.vertices : rig.pose(nullptr, 0));
   require_track_fits(frames, static_cast<double>(imported.mesh.vertices.size()));
   for (int frame = 0; frames > 1 && frame < frames; ++frame)
     imported.poses.push_back(to_frame(rig.pose(clip, frame * dt)));
