@@ -37,7 +37,7 @@ TEST(Clothes, HaveTheirOpeningsAndSizeAndLieOutsideTheBody) {
     const Defects defects = find_defects(garment);
     EXPECT_EQ(defects.branching_edges + defects.degenerate_faces + defects.loose_vertices, 0);
     for (const Vec3& point : garment.vertices)
-      ASSERT_GT(body.distance(point * Mannequin::kHeight / body.build().height), 0);
+      ASSERT_GT(body.distance(point / body.build().scale()), 0);
   }
 }
 

@@ -16,7 +16,7 @@ Mesh tailored(const Mannequin& body, const Field& shape, const Field& cut, const
               int vertices) {
   const auto trial = static_cast<double>(surface_of(shape, box, kTrialCell, cut).vertices.size());
   return stretched(surface_of(shape, box, kTrialCell * std::sqrt(trial / vertices), cut),
-                   Vec3::Constant(body.build().height / Mannequin::kHeight));
+                   Vec3::Constant(body.build().scale()));
 }
 
 }  // namespace
@@ -37,11 +37,11 @@ Mesh t_shirt(const Mannequin& body, int vertices, Random& random) {
   const auto shape = [&](const Vec3& p) {
     const double trunk = std::hypot(from_slab(p, 0.05 * girth), std::max(0.0, p.y() - kChest)) - radius -
                          flare * std::max(0.0, kChest - p.y());
-    const double loose = smooth_min(trunk, sleeve.distance({std::abs(p.x()), p.y(), p.z()}), 0.02);
+    const double loose = smooth_min(trunk, sleeve.distance(on_left(p)), 0.02);
     return smooth_min(loose, body.distance(p) - 0.009, 0.015);
   };
   const auto cut = [&](const Vec3& p) {
-    const Vec3 from_shoulder = Vec3(std::abs(p.x()), p.y(), p.z()) - arm.from;
+    const Vec3 from_shoulder = on_left(p) - arm.from;
     const double cuff =
         std::min(from_shoulder.dot(down_arm) - sleeve_length, 0.115 - from_shoulder.cross(down_arm).norm());
     const double collar =

@@ -59,7 +59,7 @@ Outfit fitted(const Mesh& garment, const Build& build) {
       }
     }
   }
-  best.garment = stretched(std::move(best.garment), Vec3::Constant(build.height / Mannequin::kHeight));
+  best.garment = stretched(std::move(best.garment), Vec3::Constant(build.scale()));
   for (int v = 0; hangs_from_waist && v < std::ssize(unit.vertices); ++v) {
     if (unit.vertices[v].y() > -kBandShare) best.waistband.push_back(v);
   }

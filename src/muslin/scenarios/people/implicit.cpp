@@ -11,7 +11,7 @@ namespace {
 
 using Cell = Eigen::Array3i;
 
-constexpr int kEveningRounds = 12;
+constexpr int kRoughRounds = 3, kEveningRounds = 12;  // of evening out, before and after the cut
 constexpr size_t kFewestRemovedFaces = 12;
 
 Cell unit(int axis) { return Eigen::Vector3i::Unit(axis % 3); }
@@ -121,7 +121,7 @@ void trim(Mesh& mesh, const Field& cut) {
 
 Mesh surface_of(const Field& field, const Eigen::AlignedBox3d& box, double cell, const Field& cut) {
   Mesh mesh = net(field, box, cell);
-  even_out(mesh, field, {}, cell, 3);
+  even_out(mesh, field, {}, cell, kRoughRounds);
   recut_quads(mesh, true);
   if (cut) trim(mesh, cut);
   if (mesh.triangles.empty()) return {};

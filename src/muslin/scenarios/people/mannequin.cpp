@@ -5,13 +5,14 @@ namespace {
 
 using Turn = Eigen::AngleAxisd;
 
-constexpr double kLegSpread = 0.11;   // rad, as made, so that the thighs are meshed apart
-constexpr double kTrunkBlend = 0.05;  // m
+constexpr double kLegSpread = 0.11;     // rad, as made, so that the thighs are meshed apart
+constexpr double kPelvisHeight = 0.94;  // m
+constexpr double kWristRadius = 0.031;  // m
+constexpr double kTrunkBlend = 0.05;    // m
 constexpr double kLimbBlend = 0.025;
 constexpr double kSoleBlend = 0.05;       // m; keeps the change from foot to foot from jolting the body
 constexpr double kWeightFalloff = 0.018;  // m
 
-Vec3 on_left(const Vec3& point) { return {std::abs(point.x()), point.y(), point.z()}; }
 Vec3 hanging(double spread) { return {std::sin(spread), -std::cos(spread), 0}; }
 
 Eigen::Quaterniond turn_by(const Vec3& angles) {
@@ -44,7 +45,7 @@ Mannequin::Mannequin(const Build& build) : build_(build) {
   const auto across = [](double y, double z, double half_width, double radius) {
     return Limb{{0, y, z}, {half_width, y, z}, radius, radius};
   };
-  parts_ = {{kPelvis, across(0.94, -0.012, 0.062 * g * hips, 0.103 * g * hips)},
+  parts_ = {{kPelvis, across(kPelvisHeight, -0.012, 0.062 * g * hips, 0.103 * g * hips)},
             {kSpine, across(kWaist, 0.004, 0.036 * g, 0.086 * g)},
             {kSpine, across(1.17, 0.006, 0.038 * g, 0.086 * g)},
             {kChest, across(1.29, 0.01, 0.05 * build.shoulders, 0.102 * g)},
@@ -52,7 +53,7 @@ Mannequin::Mannequin(const Build& build) : build_(build) {
             {kChest, {{0, 1.46, -0.012}, {0, 1.58, 0}, 0.046, 0.044}},
             {kChest, {{0, 1.6, 0.028}, {0, 1.665, 0.008}, 0.06, 0.083}},
             {kArm, {shoulder_, elbow_, 0.05 * limb, 0.038 * limb}},
-            {kForearm, {elbow_, wrist_, 0.039 * limb, 0.031}},
+            {kForearm, {elbow_, wrist_, 0.039 * limb, kWristRadius}},
             {kForearm, {wrist_ + 0.05 * arm, wrist_ + 0.12 * arm, 0.036, 0.031}},
             {kThigh, {hip_, knee_, 0.08 * g, 0.05 * limb}},
             {kShin, {knee_, calf, 0.046 * limb, 0.05 * limb}},
@@ -70,12 +71,12 @@ double Mannequin::distance(const Vec3& point, bool with_arms) const {
   return nearest;
 }
 
-Limb Mannequin::left_arm() const { return {shoulder_, wrist_, 0.05 * std::sqrt(build_.girth), 0.031}; }
+Limb Mannequin::left_arm() const { return {shoulder_, wrist_, 0.05 * std::sqrt(build_.girth), kWristRadius}; }
 
 Mesh Mannequin::mesh(double cell) const {
   const double half_width = cell * std::ceil(1 / cell);  // a lattice plane runs between the legs
   return surface_of([&](const Vec3& point) { return distance(point); },
-                    {Vec3(-half_width, -0.1, -0.25), Vec3(half_width, kHeight + 0.1, 0.3)}, cell);
+                    {Vec3(-half_width, -0.1, -0.25), Vec3(half_width, Build::kMadeHeight + 0.1, 0.3)}, cell);
 }
 
 std::array<double, Mannequin::kBones> Mannequin::weights_at(const Vec3& point) const {
@@ -97,7 +98,7 @@ std::array<Eigen::Isometry3d, Mannequin::kBones> Mannequin::bones_in(const Postu
     return Eigen::Translation3d(joint) * turn * Eigen::Translation3d(-joint);
   };
   std::array<Eigen::Isometry3d, kBones> bones;
-  bones[kPelvis] = about({0, 0.94, 0}, turn_by(share * posture.pelvis));
+  bones[kPelvis] = about({0, kPelvisHeight, 0}, turn_by(share * posture.pelvis));
   bones[kSpine] = bones[kPelvis] * about({0, 1.03, 0}, turn_by(share * posture.spine / 2));
   bones[kChest] = bones[kSpine] * about({0, 1.2, 0}, turn_by(share * posture.spine / 2));
   Vec2 soles;  // how far each foot has risen
@@ -132,7 +133,7 @@ Track Mannequin::animate(const Points& skin, std::span<const std::pair<Posture, 
     Points posed(skin.size(), Vec3::Zero());
     for (size_t v = 0; v < skin.size(); ++v) {
       for (int bone = 0; bone < kBones; ++bone) posed[v] += weights[v][bone] * (bones[bone] * skin[v]);
-      posed[v] *= build_.height / kHeight;
+      posed[v] *= build_.scale();
     }
     frames.push_back(to_frame(posed));
   }

@@ -7,11 +7,17 @@
 // A figure that stands on y = 0 and faces +z, with its left at +x. It is made 1.75 m tall, and scaled once dressed.
 namespace muslin {
 
+inline Vec3 on_left(const Vec3& point) { return {std::abs(point.x()), point.y(), point.z()}; }
+
 struct Build {
   static Build random(Random& random);
 
-  double height = 1.75;  // m
-  double girth = 1;      // these are against the average
+  static constexpr double kMadeHeight = 1.75;  // m
+
+  double scale() const { return height / kMadeHeight; }
+
+  double height = kMadeHeight;  // m
+  double girth = 1;             // these are against the average
   double shoulders = 1;
   double hips = 1;
   double arm_spread = 1.05;  // rad from hanging straight down, in the pose that it is made in
@@ -28,8 +34,8 @@ struct Posture {
 
 class Mannequin {
  public:
-  static constexpr double kHeight = 1.75, kWaist = 1.08, kNeck = 1.49;  // m
-  static constexpr double kLeg = 0.82;
+  static constexpr double kWaist = 1.08, kNeck = 1.49;  // m above the floor
+  static constexpr double kLeg = 0.82;                  // m from hip to ankle
 
   explicit Mannequin(const Build& build);
 

@@ -7,7 +7,7 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kGravity = 9.8;
+constexpr double kGravity = 9.8;  // m/s^2
 constexpr double kStance = 0.04;  // rad, of each leg from the vertical
 
 struct Wave {
@@ -57,9 +57,31 @@ void crouch(Posture& posture, double depth) {
 
 }  // namespace
 
-Motion walking(Random& random) { return striding({0.92, 0.36, 0.13, 0.1, 0.95, 0.38, 0.4, 0.04, 0}, random); }
+Motion walking(Random& random) {
+  return striding({.rate = 0.92,
+                   .leg_swing = 0.36,
+                   .leg_lift = 0.13,
+                   .knee_bend = 0.1,
+                   .knee_lift = 0.95,
+                   .arm_swing = 0.38,
+                   .elbow = 0.4,
+                   .lean = 0.04,
+                   .bounce = 0},
+                  random);
+}
 
-Motion running(Random& random) { return striding({1.3, 0.48, 0.3, 0.35, 1.15, 0.55, 1.35, 0.18, 0.05}, random); }
+Motion running(Random& random) {
+  return striding({.rate = 1.3,
+                   .leg_swing = 0.48,
+                   .leg_lift = 0.3,
+                   .knee_bend = 0.35,
+                   .knee_lift = 1.15,
+                   .arm_swing = 0.55,
+                   .elbow = 1.35,
+                   .lean = 0.18,
+                   .bounce = 0.05},
+                  random);
+}
 
 Motion dancing(Random& random) {
   const double beat = random.uniform(1.4, 2);  // a second

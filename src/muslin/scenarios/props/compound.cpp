@@ -5,7 +5,8 @@ namespace {
 
 // A head that looks along x, with or without a snout, ears and horns.
 Mesh head(double radius, Random& random) {
-  Mesh mesh = ellipsoid(radius * (Vec3::Ones() + random.in_cube(0.2)), 6, random.uniform(2, 3));
+  const double exponent = random.uniform(2, 3);
+  Mesh mesh = ellipsoid(radius * (Vec3::Ones() + random.in_cube(0.2)), 6, exponent);
   if (random.chance(0.7)) {
     const Vec3 nose{random.uniform(0.6, 1.4), random.uniform(-0.6, 0), 0};
     append(mesh, capsule(Vec3::Zero(), radius * nose, 0.75 * radius, radius * random.uniform(0.3, 0.7), 12));
