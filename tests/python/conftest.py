@@ -13,9 +13,9 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def refusal():
     """Runs a command that must fail cleanly, and returns its message."""
 
-    def run(*arguments):
-        done = subprocess.run([BIN / "muslin", *map(str, arguments)], capture_output=True, text=True)
-        assert 0 < done.returncode < 128, done.stderr
+    def run(*arguments, statuses=range(1, 128), **options):
+        done = subprocess.run([BIN / "muslin", *map(str, arguments)], stderr=subprocess.PIPE, text=True, **options)
+        assert done.returncode in statuses, done.stderr
         return done.stderr
 
     return run

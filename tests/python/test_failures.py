@@ -10,13 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 from harness import BIN, ROOT, crossed_frames, measured, muslin, sheet, write_obj
 
 FORMATS = ["npz", "usda", "glb", "pc2", "html", "gif", "png"]
-
-
-def run(*arguments, **options):
-    return subprocess.run([BIN / "muslin", *map(str, arguments)], stderr=subprocess.PIPE, text=True, **options)
 
 
 def signalled(signals, *arguments):
@@ -47,25 +44,25 @@ def test_a_kill_leaves_the_earlier_output(meshes):
     assert Path("old.npz").read_text() == "kept"
 
 
-def test_a_full_disk_fails_damages_nothing_and_costs_no_other_output(meshes):
+def test_a_full_disk_fails_damages_nothing_and_costs_no_other_output(meshes, refusal):
     outputs = [Path(f"old.{suffix}") for suffix in FORMATS]
     for path in outputs:
         path.write_text("kept")
     before = set(os.listdir())
     flags = [word for path in [*outputs, "frames.obj"] for word in ("-o", path)]
-    done = run(
+    message = refusal(
         *["simulate", *meshes, "--frames", 5, *flags, "--report", "report.json"],
+        statuses=[1],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
     )
-    assert done.returncode == 1
-    assert all(f"{path}: cannot write" in done.stderr and path.read_text() == "kept" for path in outputs)
+    assert all(f"{path}: cannot write" in message and path.read_text() == "kept" for path in outputs)
     assert set(os.listdir()) - before == {"report.json", "frames"}
     assert os.listdir("frames") == []
 
 
-def test_output_that_cannot_be_printed_is_a_failure():
+def test_output_that_cannot_be_printed_is_a_failure(refusal):
     with open("/dev/full", "w") as full:
-        assert run("inspect", ROOT / "tests/data/guard-cases/fold.npz", stdout=full).returncode == 1
+        assert refusal("inspect", ROOT / "tests/data/guard-cases/fold.npz", statuses=[1], stdout=full)
 
 
 def test_the_same_input_gives_the_same_bytes(meshes):
@@ -93,7 +90,7 @@ def test_an_array_past_a_limit_is_refused_by_its_header(refusal, shape, cause):
     np.save(array := io.BytesIO(), np.zeros(shape, np.uint8))
     with zipfile.ZipFile("big.npz", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("traj.npy", array.getvalue())
-    assert f"big.npz: array 'traj' has {cause}, over the limit" in refusal("simulate", "big.npz", "-o", "out.npz")
+    assert f"big.npz: array 'traj': has {cause}, over the limit" in refusal("simulate", "big.npz", "-o", "out.npz")
 
 
 @pytest.mark.parametrize(
@@ -102,6 +99,24 @@ def test_an_array_past_a_limit_is_refused_by_its_header(refusal, shape, cause):
 )
 def test_a_run_that_could_not_be_kept_is_refused_before_it_starts(meshes, refusal, output, vertices, cause):
     assert cause in refusal("simulate", *meshes, "--subdivide", vertices, "--frames", 1_000_000, "-o", output)
+
+
+@pytest.mark.parametrize(
+    ("start", "motion"), [(0.02, "keyframes = {time = 0.1, translate = [0, -0.03, 0]}"), (-0.002, "")]
+)
+def test_room_is_left_for_a_collider_that_may_yield_to_the_end(refusal, start, motion):
+    """A jaw that closes on the cloth and stops, or that starts shut, beside a large floor."""
+    write_obj(Path("cloth.obj"), *sheet(8, 0.3))
+    write_obj(Path("floor.obj"), *sheet(100, 3))
+    trimesh.creation.box([0.1, 0.1, 0.1]).export("jaw.obj")
+    Path("scene.toml").write_text(
+        'frames = 4000\ncloth.file = "cloth.obj"\n[[collider]]\nfile = "floor.obj"\ntranslate = [0, -1, 0]\n'
+        '[[collider]]\nfile = "jaw.obj"\ntranslate = [0, -0.051, 0]\n'
+        f'[[collider]]\nfile = "jaw.obj"\ntranslate = [0, {start + 0.05}, 0]\n{motion}'
+    )
+    message = refusal("simulate", "scene.toml", "-o", "out.html", "--report", "report.json")
+    assert "at most 350 MB" in message
+    assert not Path("report.json").exists()
 
 
 def test_a_bound_past_float32_is_named(meshes, refusal):

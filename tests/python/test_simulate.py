@@ -32,6 +32,14 @@ def test_every_kind_of_output_holds_the_same_run(meshes):
         np.testing.assert_array_equal(vertices, np.load("out.npz")["traj"][2])
 
 
+def test_recorded_frames_are_subdivided_only_to_be_shown(meshes, monkeypatch):
+    muslin("simulate", *meshes, "--frames", 1000, "-o", "run.npz")
+    monkeypatch.setenv("TMPDIR", "absent")  # all of them would be 120 MB, which is not held in memory
+    muslin("simulate", "run.npz", "--subdivide", 10_000, "--frames", 2, "-o", "fine")
+    assert sorted(os.listdir("fine/gt")) == ["frame_0000.obj", "frame_0001.obj"]
+    assert Path("fine/gt/frame_0001.obj").read_text().count("\nv ") == 10_000
+
+
 def test_the_built_in_drop_is_clean():
     muslin("simulate", "drop", "--frames", 60, "-o", "drop.npz")
     assert crossed_frames(Path("drop.npz")) == []

@@ -15,9 +15,11 @@ struct GuardCommand {
   void run() const {
     const Outputs destinations({outputs.begin(), outputs.end()}, report);
     Trajectory proposal = read_run(input, {}, print_notice);
-    destinations.check_size(proposal, proposal.cloth.size(), nullptr);
-    const Run result =
-        destinations.attempt(input, [&] { return guard_trajectory(std::move(proposal), frame_progress()); });
+    const auto check_size = [&](const Trajectory& start) {
+      destinations.check_size(start, start.cloth.size(), nullptr);
+    };
+    const Run result = destinations.attempt(
+        input, [&] { return guard_trajectory(std::move(proposal), frame_progress(), check_size); });
     destinations.write(result);
     print_summary(result);
   }

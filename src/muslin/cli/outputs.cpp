@@ -57,6 +57,8 @@ void Outputs::spare(const fs::path& input) const {
   }
 }
 
+bool Outputs::show_truth() const { return std::ranges::any_of(paths_, shows_truth); }
+
 void Outputs::check_size(const Trajectory& scene, size_t frames, const Trajectory* truth) const {
   for (const fs::path& path : paths_) check_run_size(path, scene, frames, truth);
 }

@@ -19,7 +19,10 @@ class Outputs {
   // Throws if writing would replace this file.
   void spare(const std::filesystem::path& input) const;
 
-  // Throws if a format could not hold so many frames of the scene.
+  // Whether any of the formats sets a recorded run beside ours.
+  bool show_truth() const;
+
+  // Throws if a format might not hold a run of so many frames from the scene.
   void check_size(const Trajectory& scene, size_t frames, const Trajectory* truth) const;
 
   // Runs work on this input, and names the input in its errors. If the cloth cannot be untangled, NAME.tangle.obj,

@@ -2,8 +2,6 @@
 
 #include "muslin/cli/console.hpp"
 #include "muslin/io/dataset.hpp"
-#include "muslin/mesh/limits.hpp"
-#include "muslin/mesh/subdivision.hpp"
 #include "muslin/physics/material_text.hpp"
 #include "muslin/scenarios/scenario.hpp"
 #include "muslin/simulation/setup.hpp"
@@ -42,8 +40,6 @@ void SceneFlags::add_to(CLI::App& command, CLI::Option* named_scene) {
     command.get_option(flag)->needs(cloth);
   command.add_option("--settle", settle_, "Seconds to let the cloth settle before the first frame")
       ->check(CLI::Range(0.0, kLongestSettling));
-  command.add_option("--subdivide", vertices_, "Halve the cloth's longest edges until it has this many vertices")
-      ->check(CLI::Range(1, kMostClothVertices));
   command.add_flag("--drop", placement_.drop, "Lift the cloth above the collider")->needs(cloth);
   command.add_option("--floor", placement_.floor, "Add a floor at this height")
       ->needs(cloth)
@@ -76,7 +72,7 @@ ScenePlan SceneFlags::plan(const std::string& name) const {
 }
 
 Trajectory SceneFlags::load(const std::string& name, const ScenePlan& plan) const {
-  Trajectory scene = subdivided(plan.cloths.empty() ? named_scene(name) : build_scene(plan, print_notice), vertices_);
+  Trajectory scene = plan.cloths.empty() ? named_scene(name) : build_scene(plan, print_notice);
   scene.surroundings.settle = settle_.value_or(scene.surroundings.settle);
   if (materials_.empty()) return scene;
   std::vector<Material> materials = blaming(name, [&] { return materials_of(scene); });

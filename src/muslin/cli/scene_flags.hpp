@@ -26,7 +26,6 @@ class SceneFlags {
   ImportFlags import_;
   ImportOptions cloth_import_, collider_import_;
   std::optional<double> settle_;
-  int vertices_ = 0;
 };
 
 }  // namespace muslin::cli

@@ -8,6 +8,7 @@
 #include "muslin/cli/outputs.hpp"
 #include "muslin/cli/scene_flags.hpp"
 #include "muslin/io/json_file.hpp"
+#include "muslin/mesh/subdivision.hpp"
 #include "muslin/scenarios/scenario.hpp"
 
 namespace muslin::cli {
@@ -18,6 +19,7 @@ struct SimulateCommand {
   std::string report;
   SceneFlags scene_flags;
   std::optional<int> frames;
+  int vertices = 0;
   RunFlags selection;
   EngineFlags engine;
 
@@ -34,10 +36,17 @@ struct SimulateCommand {
     Trajectory scene = scene_flags.load(name, plan);
     const size_t usual = blaming(name, [&] { return usual_frames(scene); }), count = plan.frames.value_or(usual);
     scene = resampled(std::move(scene), std::max<size_t>(count, kUsualFrames));
-    const Trajectory* truth = scene.cloth.size() > 1 ? &scene : nullptr;
-    destinations.check_size(scene, count, truth);
-    const Run result =
-        destinations.attempt(name, [&] { return simulate(scene, count, std::move(options), frame_progress()); });
+    // Recorded frames that nothing will read are dropped before they are subdivided.
+    const size_t wanted = std::max(given_frames(options), destinations.show_truth() ? count : 1);
+    const bool is_recorded = scene.cloth.size() > 1;
+    scene.cloth = scene.cloth.slice(0, wanted);
+    scene = subdivided(std::move(scene), vertices);
+    const Trajectory* truth = is_recorded ? &scene : nullptr;
+    // Asked again once the start is untangled, which may leave a still collider yielding.
+    const auto check_size = [&](const Trajectory& start) { destinations.check_size(start, count, truth); };
+    check_size(scene);
+    const Run result = destinations.attempt(
+        name, [&] { return simulate(scene, count, std::move(options), frame_progress(), check_size); });
     destinations.write(result, truth);
     print_summary(result);
     return result.report;
@@ -99,6 +108,8 @@ void add_simulate(CLI::App& app) {
       ->allow_extra_args(false);
   command.add_option("--frames", state->frames, "The first included; by default, as many as the scene has, or 240")
       ->check(CLI::Range(1, kMostFrames));
+  command.add_option("--subdivide", state->vertices, "Halve the cloth's longest edges until it has this many vertices")
+      ->check(CLI::Range(1, kMostClothVertices));
   command.add_option("--report", state->report, "Write times and crossings as JSON");
   state->selection.add_to(command);
   state->engine.add_to(command);

@@ -45,7 +45,7 @@ class CheckedArrays {
   bool is_empty(const std::string& array) const { return element_count(this->shape(array)) == 0; }
 
   [[noreturn]] void fail(const std::string& array, std::string_view cause) const {
-    throw Error("{}: array '{}' {}", name_, array, cause);
+    throw Error("{} {}", where(array), cause);
   }
 
   Shape checked_shape(const std::string& array, const std::vector<Axis>& expected) const {
@@ -73,7 +73,7 @@ class CheckedArrays {
   Shape track_shape(const std::string& array, const Axis& vertices) const {
     Shape shape = checked_shape(array, {kFrames, vertices, 3});
     if (is_empty(array)) fail(array, fmt::format("is empty: its shape is {}", shape_text(shape)));
-    limit(array, [&] { require_track_fits(static_cast<double>(shape[0]), static_cast<double>(shape[1])); });
+    blaming(where(array), [&] { require_track_fits(static_cast<double>(shape[0]), static_cast<double>(shape[1])); });
     return shape;
   }
 
@@ -93,7 +93,7 @@ class CheckedArrays {
   Triangles triangles(const std::string& array, size_t vertex_count) const {
     if (is_empty(array)) return {};
     const int64_t count = checked_shape(array, {kTriangles, 3})[0];
-    limit(array, [&] { require_at_most(static_cast<double>(count), kMostTriangles, kTriangles); });
+    blaming(where(array), [&] { require_at_most(static_cast<double>(count), kMostTriangles, kTriangles); });
     const std::vector<int32_t> corners = indices(array, vertex_count, 3);
     Triangles triangles(count);
     for (size_t i = 0; i < corners.size(); ++i) triangles[i / 3][i % 3] = corners[i];
@@ -104,17 +104,12 @@ class CheckedArrays {
   std::vector<int> vertex_list(const std::string& array, size_t vertex_count) const {
     if (!has(array) || is_empty(array)) return {};
     const int64_t count = checked_shape(array, {kVertices})[0];
-    limit(array, [&] { require_at_most(static_cast<double>(count), kMostVertices, kVertices); });
+    blaming(where(array), [&] { require_at_most(static_cast<double>(count), kMostVertices, kVertices); });
     return indices(array, vertex_count, 1);
   }
 
  private:
-  template <class Check>
-  void limit(const std::string& array, const Check& check) const try {
-    check();
-  } catch (const Error& error) {
-    fail(array, error.what());
-  }
+  std::string where(const std::string& array) const { return fmt::format("{}: array '{}'", name_, array); }
 
   // `first` is the place of these values in the whole array.
   template <class T>

@@ -46,7 +46,11 @@ void check_run_output(const fs::path& path) {
               path.string());
 }
 
-void check_run_size(const fs::path& path, const Trajectory& scene, size_t frames, const Trajectory* truth) {
+bool shows_truth(const fs::path& path) { return extension_of(path) == ".html" || extension_of(path).empty(); }
+
+void check_run_size(const fs::path& path, Trajectory scene, size_t frames, const Trajectory* truth) {
+  // A collider that has once moved or yielded may be yielding in every later frame.
+  if (scene.collider.size() > 1 || !scene.collider_target.empty()) scene.collider.resize(frames);
   if (extension_of(path) == ".glb") check_glb_size(path, scene, frames);
   if (extension_of(path) == ".html") check_viewer_size(path, scene, frames, truth);
 }

@@ -35,6 +35,8 @@ void settle(Trajectory& scene, const Options& options, const Progress& progress)
 
 }  // namespace
 
+size_t given_frames(const Options& options) { return has_paper_head(options) ? options.model->config().block : 1; }
+
 UntangleReport prepare(Trajectory& scene, const Options& options, const Progress& progress) {
   if (!has_paper_head(options)) {
     set_materials(scene, materials_of(scene));
@@ -50,21 +52,23 @@ UntangleReport prepare(Trajectory& scene, const Options& options, const Progress
   return start;
 }
 
-Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress) {
+Run simulate(Trajectory scene, size_t frames, Options options, const Progress& progress, const Approval& approve) {
   blaming("the run",
           [&] { require_track_fits(static_cast<double>(frames), static_cast<double>(scene.cloth.vertices())); });
   const bool is_paper = has_paper_head(options);
-  scene = resampled(std::move(scene), frames + (is_paper ? options.model->config().block : 0));
+  scene = resampled(std::move(scene), frames + (is_paper ? given_frames(options) : 0));
   const UntangleReport start = prepare(scene, options, progress);
+  if (approve) approve(scene);
   Run run = is_paper ? roll_out_paper_model(scene, frames, std::move(options), progress)
                      : step_through(scene, frames, options, progress);
   run.report.start = start;
   return run;
 }
 
-Run guard_trajectory(Trajectory proposal, const Progress& progress) {
+Run guard_trajectory(Trajectory proposal, const Progress& progress, const Approval& approve) {
   require_within_limits(proposal);
   const UntangleReport start = free_start(proposal);
+  if (approve) approve(proposal);
   const Surfaces surfaces = surfaces_of(proposal);
   Points clean = positions_at(proposal, 0);
   BroadPhase broad_phase(surfaces);
