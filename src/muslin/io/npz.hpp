@@ -39,12 +39,12 @@ class NpzReader {
   Shape shape(const std::string& name) const;
 
   // The values in row-major order, whatever their type and order in the file. T is float, double, int32_t, int64_t or
-  // uint8_t; a value that an integer T cannot hold exactly is an error. Only a read of all the rows can test the
-  // archive's checksum.
+  // uint8_t; a value that an integer T cannot hold exactly is an error.
   template <class T>
-  std::vector<T> read(const std::string& name, Rows rows = {}) const;
+  std::vector<T> read(const std::string& name) const;
 
-  // The same, holding only one row at a time, unless the array is in Fortran order.
+  // The same, holding only one row at a time, unless the array is in Fortran order. Only a visit to all the
+  // rows can test the archive's checksum.
   void visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const;
 
  private:

@@ -215,17 +215,12 @@ Shape NpzReader::shape(const std::string& name) const {
 }
 
 template <class T>
-std::vector<T> NpzReader::read(const std::string& name, Rows rows) const {
+std::vector<T> NpzReader::read(const std::string& name) const {
   ArrayStream stream(archive_.get(), path_, name);
-  rows = rows.within(stream.row_count());
-  const int64_t first = rows.first * stream.row_size(), count = rows.count * stream.row_size();
-  const bool is_transposed = stream.header().fortran_order;
-  stream.skip(is_transposed ? 0 : first);
-  std::vector<T> values = read_next<T>(stream, is_transposed ? stream.count() : count);
+  std::vector<T> values = read_next<T>(stream, stream.count());
   stream.finish();
-  if (!is_transposed) return values;
-  values = to_row_major(values, stream.header().shape);
-  return {values.begin() + first, values.begin() + first + count};
+  if (stream.header().fortran_order) values = to_row_major(values, stream.header().shape);
+  return values;
 }
 
 void NpzReader::visit_rows(const std::string& name, Rows rows, const RowVisitor& visit) const {
@@ -233,8 +228,8 @@ void NpzReader::visit_rows(const std::string& name, Rows rows, const RowVisitor&
   rows = rows.within(stream.row_count());
   const int64_t size = stream.row_size();
   if (stream.header().fortran_order) {
-    const std::vector<float> values = read<float>(name, rows);
-    for (int64_t row = 0; row < rows.count; ++row) visit(std::span(values).subspan(row * size, size));
+    const std::vector<float> values = read<float>(name);
+    for (int64_t row = 0; row < rows.count; ++row) visit(std::span(values).subspan((rows.first + row) * size, size));
     return;
   }
   stream.skip(rows.first * size);
@@ -242,10 +237,10 @@ void NpzReader::visit_rows(const std::string& name, Rows rows, const RowVisitor&
   stream.finish();
 }
 
-template std::vector<float> NpzReader::read(const std::string&, Rows) const;
-template std::vector<double> NpzReader::read(const std::string&, Rows) const;
-template std::vector<int32_t> NpzReader::read(const std::string&, Rows) const;
-template std::vector<int64_t> NpzReader::read(const std::string&, Rows) const;
-template std::vector<uint8_t> NpzReader::read(const std::string&, Rows) const;
+template std::vector<float> NpzReader::read(const std::string&) const;
+template std::vector<double> NpzReader::read(const std::string&) const;
+template std::vector<int32_t> NpzReader::read(const std::string&) const;
+template std::vector<int64_t> NpzReader::read(const std::string&) const;
+template std::vector<uint8_t> NpzReader::read(const std::string&) const;
 
 }  // namespace muslin

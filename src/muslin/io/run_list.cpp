@@ -35,6 +35,13 @@ std::set<std::string> names_in_split(const fs::path& split, const std::string& p
   return names;
 }
 
+RunList those_named(const RunList& runs, const std::set<std::string>& wanted) {
+  RunList found;
+  std::ranges::copy_if(runs, std::back_inserter(found),
+                       [&](const fs::path& run) { return wanted.contains(folder_and_stem(full(run))); });
+  return found;
+}
+
 }  // namespace
 
 RunList runs_under(const fs::path& path) {
@@ -72,17 +79,13 @@ RunList runs_listed_in(const fs::path& list) {
 }
 
 RunList those_in_split(const RunList& runs, const fs::path& split, const std::string& part) {
-  const std::set<std::string> wanted = names_in_split(split, part);
-  RunList found;
-  std::ranges::copy_if(runs, std::back_inserter(found),
-                       [&](const fs::path& run) { return wanted.contains(folder_and_stem(full(run))); });
-  return found;
+  return those_named(runs, names_in_split(split, part));
 }
 
 SplitPart runs_in_split(const RunList& runs, const fs::path& split, const std::string& part) {
   const std::set<std::string> wanted = names_in_split(split, part);
   if (wanted.empty()) throw Error("{}: lists no runs under '{}'", split.string(), part);
-  SplitPart result{those_in_split(runs, split, part)};
+  SplitPart result{those_named(runs, wanted)};
   std::set<std::string> found;
   for (const fs::path& run : result.runs) found.insert(folder_and_stem(full(run)));
   if (found.empty()) {
