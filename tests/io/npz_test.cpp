@@ -27,6 +27,9 @@ TEST(Npz, ReadsEveryTypeAndOrderAlike) {
     EXPECT_THAT(archive.shape(name), ElementsAre(2, 3, 4)) << name;
     EXPECT_EQ(archive.read<int32_t>(name), counting) << name;
     EXPECT_EQ(archive.read<double>(name), std::vector<double>(counting.begin(), counting.end())) << name;
+    std::vector<int32_t> last_row;
+    archive.visit_rows(name, {1, 1}, [&](std::span<const float> row) { last_row.assign(row.begin(), row.end()); });
+    EXPECT_EQ(last_row, std::vector(counting.begin() + 12, counting.end())) << name;
   }
   EXPECT_EQ(variants, 24);
   EXPECT_THAT(archive.read<uint8_t>("flags"), ElementsAre(1, 0, 1));
