@@ -13,7 +13,7 @@ constexpr double kOverlap = 1e-9;
 // Pixels are tested in whole aligned groups, which vectorises and leaves no branch for a short row to mispredict.
 constexpr int kGroup = 8;
 
-constexpr int kBandRows = 64;
+constexpr int kBandRows = 64;  // fits the second-level cache, and holds whole pixels of a picture
 
 // The pixels whose centres lie from low to high, as a half-open range within the image.
 std::pair<int, int> pixel_range(double low, double high, int size) {
