@@ -36,8 +36,7 @@ TEST(Clothes, HaveTheirOpeningsAndSizeAndLieOutsideTheBody) {
     EXPECT_NEAR(garment.vertices.size(), vertices, 0.1 * vertices);
     const Defects defects = find_defects(garment);
     EXPECT_EQ(defects.branching_edges + defects.degenerate_faces + defects.loose_vertices, 0);
-    for (const Vec3& point : garment.vertices)
-      ASSERT_GT(body.distance(point / body.build().scale()), 0);
+    for (const Vec3& point : garment.vertices) ASSERT_GT(body.distance(point / body.build().scale()), 0);
   }
 }
 
