@@ -1,14 +1,17 @@
 """The shipped model against the solver, on held-out runs of each scenario, at three resolutions."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT, equal_time_relax, muslin, print_table, report_of
+import numpy as np
+from harness import ROOT, Array, muslin, print_table, report_of
 
 HELD_OUT = ROOT / "data/held-out"  # kept, as it takes ten minutes to make
 SCENARIOS = ["drop", "garment", "grasp"]
 SEED, RUNS = 900, 5
+REPEATS = 3
 FINE = {10_000: 240, 40_000: 31}  # vertices, and the frames that are scored
 
 
@@ -26,16 +29,28 @@ def cells(scores: Any) -> list[object]:
 HEADER = ["Error (cm)", "Restart (cm)", "Strain (%)", "Collider (%)", "Self (%)", "Crossings", "ms a step"]
 
 
-def engine_rows(folder: Path, runs: Path) -> Iterator[list[object]]:
-    def score(*flags: object) -> Any:
-        return report_of(folder, "evaluate", runs, *flags)["all"]
+def steady_ms(folder: Path, runs: Path, engines: list[list[object]]) -> list[float]:
+    """Each engine's mean step. They take turns, and each step counts at its least time, as a machine's speed drifts."""
 
-    neural, relaxed = score(), score("--model", "none")
-    yield ["neural", *cells(neural)]
-    yield ["`--model none`", *cells(relaxed)]
-    equal, scores = equal_time_relax(score, neural["step_ms"], relaxed["step_ms"])
-    yield [f"`--model none --relax {equal}`", *cells(scores)]
-    yield ["`--no-guard`", *cells(score("--no-guard"))]
+    def of_run(path: Path) -> Array:
+        command = ["simulate", path, "-o", folder / "out.pc2"]
+        times = [[report_of(folder, *command, *flags)["step_ms"] for flags in engines] for _ in range(REPEATS)]
+        return np.asarray(np.min(times, axis=0).mean(axis=1))
+
+    return list(np.mean([of_run(path) for path in sorted(runs.glob("*.npz"))], axis=0))
+
+
+def engine_rows(folder: Path, runs: Path) -> Iterator[list[object]]:
+    relaxing: list[object] = ["--model", "none"]
+    usual, many = 32, 56
+    neural_ms, usual_ms, many_ms = steady_ms(folder, runs, [[], relaxing, [*relaxing, "--relax", many]])
+    equal = usual + math.ceil((many - usual) * (neural_ms - usual_ms) / (many_ms - usual_ms))
+    equal_ms = usual_ms + (many_ms - usual_ms) * (equal - usual) / (many - usual)
+    engines = [([], neural_ms), (relaxing, usual_ms), ([*relaxing, "--relax", equal], equal_ms), (["--no-guard"], None)]
+    for flags, step_ms in engines:
+        scores = report_of(folder, "evaluate", runs, *flags)["all"]
+        name = f"`{' '.join(map(str, flags))}`" if flags else "neural"
+        yield [name, *cells(scores | {"step_ms": step_ms or scores["step_ms"]})]
 
 
 def scenario_folders() -> dict[str, Path]:

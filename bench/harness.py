@@ -1,10 +1,9 @@
 """What the benchmarks and the command's tests share: running Muslin, and writing meshes and tables."""
 
 import json
-import math
 import os
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +38,6 @@ def measured(*command: object) -> tuple[str, float, float]:
 def report_of(folder: Path, *arguments: object) -> Any:
     muslin(*arguments, "--report", folder / "report.json")
     return json.loads((folder / "report.json").read_text())
-
-
-def equal_time_relax(score: Callable[..., Any], neural_ms: float, relaxed_ms: float) -> tuple[int, Any]:
-    """The iterations with which relaxing alone takes as long as the neural engine, and its scores."""
-    usual, many = 32, 96
-    per_iteration = (score("--model", "none", "--relax", many)["step_ms"] - relaxed_ms) / (many - usual)
-    equal = usual + math.ceil((neural_ms - relaxed_ms) / per_iteration)
-    return equal, score("--model", "none", "--relax", equal)
 
 
 def microbenchmarks(program: str, *arguments: object) -> dict[str, Any]:

@@ -14,21 +14,24 @@ from typing import Any
 import newton
 import numpy as np
 import warp as wp
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+from harness import Array
 
 FRAME_TIME = 1 / 60
 DENSITY, FRICTION = 0.2, 0.4
 RIGIDITY = 1e5 * 1e-3**3 / (12 * (1 - 0.49**2))  # N m: the paper's cloth
+STIFFNESS, CONTACT_STIFFNESS = 1000, 100
 FLOOR_VERTICES, FLOOR_FACES = 4, 2  # the last of a generated collider's
 
 
-def build_model(run: Mapping[str, Array], stiffness: float, contact: float) -> Any:
+def build_model(run: Mapping[str, Array]) -> Any:
     rest = run["initial"][:, :3]
     edge = np.linalg.norm(np.subtract(*rest[run["edges"].T]), axis=1).mean()
     builder = newton.ModelBuilder(up_axis=newton.Axis.Y, gravity=(0, -9.8, 0))
-    builder.default_shape_cfg.ke, builder.default_shape_cfg.kd, builder.default_shape_cfg.mu = contact, 0, FRICTION
+    builder.default_shape_cfg.ke, builder.default_shape_cfg.kd, builder.default_shape_cfg.mu = (
+        CONTACT_STIFFNESS,
+        0,
+        FRICTION,
+    )
     prop = run["collision_vertices"][0, :-FLOOR_VERTICES], run["collision_triangles"][:-FLOOR_FACES].ravel()
     builder.add_shape_mesh(-1, mesh=newton.Mesh(*prop, compute_inertia=False))
     builder.add_ground_plane()
@@ -40,8 +43,8 @@ def build_model(run: Mapping[str, Array], stiffness: float, contact: float) -> A
         vertices=rest.tolist(),
         indices=run["triangles"].ravel().tolist(),
         density=DENSITY,
-        tri_ke=stiffness,
-        tri_ka=stiffness,
+        tri_ke=STIFFNESS,
+        tri_ka=STIFFNESS,
         tri_kd=0,
         edge_ke=RIGIDITY / (edge * np.sqrt(3) / 2),  # its hinge weighs by length, and ours by length^2 / area
         edge_kd=0,
@@ -49,16 +52,14 @@ def build_model(run: Mapping[str, Array], stiffness: float, contact: float) -> A
     )
     builder.color(include_bending=True)
     model = builder.finalize("cpu")
-    model.soft_contact_ke, model.soft_contact_kd, model.soft_contact_mu = contact, 0, FRICTION
+    model.soft_contact_ke, model.soft_contact_kd, model.soft_contact_mu = CONTACT_STIFFNESS, 0, FRICTION
     return model
 
 
-def simulate(
-    run: Mapping[str, Array], substeps: int, iterations: int, stiffness: float = 1000, contact: float = 100
-) -> tuple[Array, float]:
+def simulate(run: Mapping[str, Array], substeps: int, iterations: int) -> tuple[Array, float]:
     """The cloth's frames, from the run's first, and the mean ms a frame. Compiling and setting up are not timed."""
     wp.config.log_level = wp.LOG_WARNING
-    model = build_model(run, stiffness, contact)
+    model = build_model(run)
     base = newton.solvers.SolverBase
     reach = float(np.quantile(np.linalg.norm(run["traj_vel"], axis=2), 0.99)) / substeps  # m in a substep
     pipeline = newton.CollisionPipeline(model, soft_contact_gap=0.005 + reach)

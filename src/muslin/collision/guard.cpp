@@ -208,15 +208,12 @@ GuardReport Guard::operator()(std::span<const Vec3> start, Points& x, std::span<
   inverse_masses_ = first_inverse_masses_;
   for (const Yield& yield : yielding) inverse_masses_[yield.vertex] = 1;
   bool collider_moves = false;
-  double largest = 0;  // of the coordinates that will be rounded: what stands at its pose has been already
   for (size_t v = 0; v < x.size(); ++v) {
-    if (inverse_masses_[v] == 0 && v >= cloth && x[v] == start[v]) continue;
     if (!(x[v].array().abs() < kFarthestCoordinate).all()) x[v] = start[v];
     collider_moves |= v >= cloth && x[v] != start[v];
-    largest = std::max({largest, start[v].cwiseAbs().maxCoeff(), x[v].cwiseAbs().maxCoeff()});
   }
-  // Twice the size, since pushing may carry cloth beyond the proposal.
-  gaps_.rounding = float32_gap(2 * largest);
+  gaps_.rounding =
+      float32_gap(start, x, [&](size_t v) { return v >= cloth && inverse_masses_[v] == 0 && x[v] == start[v]; });
   gaps_.least = std::max(kLeastGapShare * kRestoredGapPerEdge * surfaces_.mean_edge, gaps_.rounding);
   gaps_.restored = std::max(kRestoredGapPerEdge * surfaces_.mean_edge, 2 * gaps_.least);
 

@@ -9,10 +9,9 @@ namespace muslin {
 Surfaces::Surfaces(const Mesh& cloth, const Mesh& collider)
     : cloth_vertices(static_cast<int>(cloth.vertices.size())),
       rest(joined(cloth.vertices, collider.vertices)),
-      cloth_triangles(cloth.triangles) {
+      cloth_triangles(cloth.triangles),
+      mean_edge(mean_edge_length(cloth)) {
   append(collider_triangles, collider.triangles, cloth_vertices);
-  const std::vector<Edge> edges = unique_edges(cloth_triangles);
-  for (const auto& [a, b] : edges) mean_edge += (rest[a] - rest[b]).norm() / static_cast<double>(edges.size());
 }
 
 Points joined(std::span<const Vec3> cloth, std::span<const Vec3> collider) {
@@ -26,13 +25,6 @@ Points joined(std::span<const Vec3> cloth, std::span<const Vec3> collider) {
 double float32_gap(double largest_coordinate) {
   // Each side moves by at most sqrt(3) / 2 of a unit in the last place.
   return 2 * std::numeric_limits<float>::epsilon() * largest_coordinate;
-}
-
-double largest_coordinate(std::span<const Vec3> points) {
-  if (points.empty()) return 0;
-  return Eigen::Map<const Eigen::ArrayXd>(points[0].data(), static_cast<Eigen::Index>(3 * points.size()))
-      .abs()
-      .maxCoeff();
 }
 
 }  // namespace muslin

@@ -5,6 +5,14 @@
 
 namespace muslin {
 
+double mean_edge_length(const Mesh& mesh) {
+  const std::vector<Edge> edges = unique_edges(mesh.triangles);
+  double mean = 0;
+  for (const auto& [a, b] : edges)
+    mean += (mesh.vertices[a] - mesh.vertices[b]).norm() / static_cast<double>(edges.size());
+  return mean;
+}
+
 double mean_strain(std::span<const Edge> edges, std::span<const Vec3> rest, std::span<const Vec3> x) {
   double sum = 0;
   for (const auto& [a, b] : edges)

@@ -7,6 +7,8 @@ namespace muslin {
 // Each undirected edge once, lower index first, in sorted order.
 std::vector<Edge> unique_edges(const Triangles& triangles);
 
+double mean_edge_length(const Mesh& mesh);
+
 // The mean over edges of |length / rest length - 1|. An edge with no rest length counts as unstrained.
 double mean_strain(std::span<const Edge> edges, std::span<const Vec3> rest, std::span<const Vec3> x);
 

@@ -30,15 +30,6 @@ void set_caution(std::vector<Friction>& frictions, std::span<const Vec3> earlier
   }
 }
 
-// A gap that survives saving. Collider vertices that stand at their pose are saved as they are, however vast a floor.
-double skin_for(const State& state, std::span<const Vec3> x, std::span<const Vec3> goal) {
-  double largest = largest_coordinate(x.first(state.velocity.size()));
-  for (size_t v = state.velocity.size(); v < x.size(); ++v) {
-    if (x[v] != state.x[v] || x[v] != goal[v]) largest = std::max(largest, largest_coordinate(x.subspan(v, 1)));
-  }
-  return float32_gap(2 * largest);
-}
-
 }  // namespace
 
 IpcSolver::IpcSolver(const Cloth& cloth, const Surfaces& surfaces, const World& world, const IpcSettings& settings)
@@ -208,7 +199,8 @@ StepReport IpcSolver::step(State& state, const Targets& targets) {
   report.stage_ms["first guess"] += watch_.lap();
 
   // Friction is lagged twice: from the last frame, and then from a rough solution, which knows of this step's impacts.
-  const double skin = skin_for(state, x, goal);
+  const double skin = float32_gap(
+      state.x, x, [&](size_t v) { return v >= state.velocity.size() && x[v] == state.x[v] && x[v] == goal[v]; });
   candidates_.reset(state.x, skin, least_stiffness_);
   potential.frictions = frictions_at(state.x, state.x, candidates_.all(), state.x);
   candidates_.reset(x, skin, least_stiffness_);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "muslin/collision/nearest_face.hpp"
+#include "muslin/mesh/topology.hpp"
 #include "muslin/simulation/setup.hpp"
 
 namespace muslin {
@@ -93,7 +94,7 @@ void require_within_limits(const Trajectory& scene) {
   const Points x = to_points(scene.cloth.front());
   double farthest = 0;
   for (const Triangle& face : scene.rest.triangles) farthest = std::max(farthest, x[face[0]].cwiseAbs().maxCoeff());
-  const double gap = float32_gap(2 * farthest), edge = Surfaces(scene.rest, {}).mean_edge;
+  const double gap = float32_gap(2 * farthest), edge = mean_edge_length(scene.rest);
   if (gap > kCoarsestPerEdge * edge) {
     throw Error(
         "the cloth is {:.4g} m from the origin, where float32 needs gaps of {:.2g} m, and its edges are {:.2g} m long; "

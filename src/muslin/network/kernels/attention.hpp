@@ -16,7 +16,7 @@ struct Attention {
   const float* sharpness = nullptr;  // [heads]
 
   Matrix out;         // [queries, width]
-  Matrix log_totals;  // [heads, queries]: the log of each softmax's denominator
+  Matrix log_totals;  // [heads, queries]: the log of each softmax's denominator; only training needs it
 };
 
 // Fills out and log_totals, a tile of scores at a time; the whole matrix of scores is never held.

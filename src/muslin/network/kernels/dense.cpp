@@ -9,7 +9,7 @@ namespace {
 
 // This many rows of a panel, 192 kB, stay in the second-level cache while a block of tokens streams past them.
 constexpr Index kMaxDepth = 768;
-constexpr Index kMaxBlockRows = 516;
+constexpr Index kMaxBlockRows = Index{86} * kTileRows;
 
 Matrix panel_at(const Matrix& panels, Index inputs, Index panel) { return panels.row_block(panel * inputs, inputs); }
 
@@ -75,10 +75,10 @@ void pack_transpose(const Matrix& weight, const Matrix& panels) {
 
 void dense(const Matrix& x, const Matrix& panels, const float* bias, Activation f, const Matrix& residual,
            const Matrix& sums, const Matrix& out) {
-  // Every thread gets as many blocks as the others, and a block is a whole number of the product's six-row tiles.
+  // Every thread gets as many blocks as the others, and a block is a whole number of the product's tiles.
   const Index threads = omp_get_max_threads();
   const Index blocks = threads * std::max<Index>(1, ceil_div(x.rows, threads * kMaxBlockRows));
-  const Index rows = std::max<Index>(24, 6 * ceil_div(x.rows, 6 * blocks));
+  const Index rows = std::max<Index>(4, ceil_div(x.rows, kTileRows * blocks)) * kTileRows;
   for_each_block(x.rows, rows, [&](Index first) {
     dense_block(x.row_block(first, rows), panels, bias, f, residual.row_block(first, rows), sums.row_block(first, rows),
                 out.row_block(first, rows));

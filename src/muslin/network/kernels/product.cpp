@@ -57,7 +57,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
 
 template <int Vectors, bool Ragged = false>
 HWY_NOINLINE void multiply_columns(const Product& p, Index column) {
-  constexpr int tall = 2 * Vectors > kWidestTile ? 6 : 8;
+  constexpr int tall = 2 * Vectors > kWidestTile ? kTileRows : 8;
   Index row = 0;
   for (; row + tall <= p.c.rows; row += tall) multiply_tile<tall, Vectors, Ragged>(p, row, column);
   for (; row + 2 <= p.c.rows; row += 2) multiply_tile<2, Vectors, Ragged>(p, row, column);

@@ -13,6 +13,8 @@ struct Factor {
 inline Factor plain(const Matrix& m) { return {m.data, m.stride, 1}; }
 inline Factor transposed(const Matrix& m) { return {m.data, 1, m.stride}; }
 
+constexpr int kTileRows = 6;  // of a wide c, that the product holds in registers
+
 // c = a b + start + bias, on the calling thread. `start` may be c itself, and `bias` is one row.
 // This is the inner loop of every dense and attention layer: callers cut their work so that b stays in cache.
 // LibTorch's own product goes to MKL, which leaves AVX-512 unused on AMD processors.

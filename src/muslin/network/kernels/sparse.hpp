@@ -20,7 +20,7 @@ struct SparseMatrix {
   std::vector<float> values;
 };
 
-// out = f(a x + start) + residual. The argument of f is kept in `sums` if that is given.
+// out = f(a x + start) + residual, where f is not gated. The argument of f is kept in `sums` if that is given.
 void sparse_multiply(const SparseMatrix& a, const Matrix& x, const Matrix& start, Activation f, const Matrix& residual,
                      const Matrix& sums, const Matrix& out);
 

@@ -13,7 +13,7 @@ namespace {
 
 // A correction's loss is squared distance below this, in the features' unit, and plain distance above it: buckling
 // makes some labels wild, and they must not drown the slight, steady errors that add up over a rollout.
-constexpr double kWildError = 0.05;
+constexpr double kWildError = 0.2;
 constexpr double kWholeClothWeight = 0.5;  // of the mean error, which buckling cannot explain
 
 double contact_weight_at(const LossSettings& loss, int step) {
