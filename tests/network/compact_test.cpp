@@ -42,6 +42,12 @@ TEST_F(CorrectionHead, GradientsMatchFiniteDifferences) {
   expect_gradients_match_differences(model, [&] { return (model.network().forward(features, mesh) * target).sum(); });
 }
 
+TEST_F(CorrectionHead, IgnoresVectorsThatArePutBeforeItsFeatures) {
+  const Tensor more = at::cat({noise({features.size(0), 6}, 5), features}, 1);
+  EXPECT_LT(relative_error(corrected(model.ignoring_first_vectors(2), sheet, more), corrected(model, sheet, features)),
+            1e-5);
+}
+
 TEST_F(CorrectionHead, JoinedMeshesGiveWhatEachDoesAlone) {
   const Tensor more = noise(features.sizes(), 5);
   for (const int latents : {32, 0}) {

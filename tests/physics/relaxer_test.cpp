@@ -48,6 +48,17 @@ TEST(Relaxer, TendsToTheSolversStepForEveryPreset) {
   }
 }
 
+TEST(Relaxer, GivesTheSameBitsHoweverItsRegionsAreShared) {
+  const Cloth cloth(grid(110, 100, 1, 1), Material());
+  ASSERT_EQ(Regions(cloth.rest.vertices).leaf_count(), 8);
+  Random random(2);
+  const Points start = shaken(cloth.rest.vertices, 1e-3, random);
+  const auto relax = [&] { return Relaxed(cloth).step(start, 6); };
+  const Points alone = on_threads(1, relax);
+  EXPECT_LT(cloth.mean_strain(alone), 0.2 * cloth.mean_strain(start));
+  for (const int threads : {2, 3, 4}) EXPECT_TRUE(on_threads(threads, relax) == alone) << threads;
+}
+
 TEST(Relaxer, PullsWildlyStretchedSliversBack) {
   Random random(3);
   for (int trial = 0; trial < 30; ++trial) {

@@ -1,5 +1,6 @@
 #include "muslin/simulation/simulate.hpp"
 
+#include "muslin/simulation/features.hpp"
 #include "muslin/simulation/scene.hpp"
 #include "muslin/simulation/simulator.hpp"
 #include "support/files.hpp"
@@ -56,6 +57,17 @@ TEST(Simulate, AnExcerptContinuesTheRunThatItCameFrom) {
 TEST(Simulate, RefusesAModelOfOtherFeatures) {
   EXPECT_THAT([] { simulate(sheet_over_pyramid(), 2, {.model = Model::random(NetworkConfig::compact(), 0)}); },
               FailsWith("of the features"));
+}
+
+TEST(Simulate, RunsAModelOfTheFeaturesBeforeTheTruss) {
+  NetworkConfig config = NetworkConfig::compact();
+  std::tie(config.feature_count, config.vector_count) = std::pair(72, 18);
+  Model earlier = Model::random(config, 0);
+  earlier.notes = {{"features", "2"}};
+  const auto drape = [](const Model& model) {
+    return simulate(sheet_over_pyramid(), 20, {.model = model}).trajectory.cloth;
+  };
+  EXPECT_EQ(drape(earlier), drape(Features::new_model(config, 0)));
 }
 
 TEST(Simulator, RefusesABadPoseAndKeepsItsState) {

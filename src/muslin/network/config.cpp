@@ -52,8 +52,8 @@ NetworkConfig NetworkConfig::compact() {
           .encoder_ff_multiple = 2,
           .decoder_ff_multiple = 1,
           .patches = 256,
-          .feature_count = 72,
-          .vector_count = 18};
+          .feature_count = 84,
+          .vector_count = 22};
 }
 
 NetworkConfig NetworkConfig::from_json(std::string_view text) {

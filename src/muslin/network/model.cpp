@@ -1,5 +1,6 @@
 #include "muslin/network/model.hpp"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/from_blob.h>
 
 #include "muslin/network/device.hpp"
@@ -49,6 +50,27 @@ Model Model::clone(Device device) const {
   Model copy = *this;
   copy.network_ = std::make_shared<Network>(config(), std::move(tensors));
   return copy;
+}
+
+Model Model::ignoring_first_vectors(int count) const {
+  network_->require_head(Head::correction);
+  Model wider = clone();
+  NamedTensors tensors = wider.network_->tensors();
+  const auto insert_zeros = [&](const std::string& name, int64_t dimension, int64_t before, int64_t zeros) {
+    const Tensor tensor = tensors.at(name).detach();
+    std::vector<int64_t> shape = tensor.sizes().vec();
+    shape[dimension] = zeros;
+    tensors[name] = at::cat(
+        {tensor.slice(dimension, 0, before), tensor.new_zeros(shape), tensor.slice(dimension, before)}, dimension);
+  };
+  insert_zeros(kEncoderPrefix + "feature_embed.0.weight", 1, 0, 3L * count);
+  // The gates follow the free vector.
+  for (const char* part : {"to_output.weight", "to_output.bias"}) insert_zeros(kDecoderPrefix + part, 0, 3, count);
+  NetworkConfig settings = config();
+  settings.feature_count += 3 * count;
+  settings.vector_count += count;
+  wider.network_ = std::make_shared<Network>(settings, std::move(tensors));
+  return wider;
 }
 
 const NetworkConfig& Model::config() const { return network_->config(); }

@@ -34,6 +34,9 @@ class Model {
   // A copy with weights of its own, held on that device for training.
   Model clone(Device device = Device::cpu) const;
 
+  // A correction model that takes so many more vectors before its own features, and gives what this one does.
+  Model ignoring_first_vectors(int count) const;
+
   const NetworkConfig& config() const;
   size_t parameter_count() const;
 

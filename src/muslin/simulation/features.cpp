@@ -31,14 +31,26 @@ float log_scale(double value, double low, double high) {
 // The same over the range that training covers, and held there beyond it.
 float level(double value, double least, double most) { return log_scale(std::clamp(value, least, most), least, most); }
 
+// A contact holds a patch along its normal once it pushes, and sideways too unless it slips.
+Eigen::Matrix3f hold_of(const Point4& pushed, const Point4& slipped, float pinned) {
+  const Eigen::Vector3f normal = pushed.head<3>().normalized();
+  const float firmness = 0.5F * pushed.norm() / (pushed.norm() + 0.3F), stuck = 1 / (1 + 100 * slipped.squaredNorm());
+  return firmness * normal * normal.transpose() + (0.5F * firmness * stuck + pinned) * Eigen::Matrix3f::Identity();
+}
+
 }  // namespace
 
-void Features::check(const Model& model) {
-  const auto version = model.notes.find(kVersionNote);
-  if (version == model.notes.end() || version->second != kVersion || model.config().feature_count != kCount ||
-      model.config().vector_count != kVectors) {
-    throw Error("the model was not trained on version {} of the features, which this Muslin computes", kVersion);
+Model Features::fitted(const Model& model) {
+  const auto note = model.notes.find(kVersionNote);
+  const std::string version = note == model.notes.end() ? "" : note->second;
+  // Version 2 lacks only the truss.
+  Model fit = version == "2" ? model.ignoring_first_vectors(kSolvedVectors) : model;
+  if ((version != kVersion && version != "2") || fit.config().feature_count != kCount ||
+      fit.config().vector_count != kVectors) {
+    throw Error("the model was not trained on version 2 or {} of the features, which this Muslin computes", kVersion);
   }
+  fit.notes.insert_or_assign(kVersionNote, std::string(kVersion));
+  return fit;
 }
 
 Model Features::new_model(NetworkConfig config, uint64_t seed) {
@@ -54,6 +66,7 @@ Features::Features(const Cloth& cloth, const World& world, int patches)
       world_(world),
       unit_(unit_for(world.dt)),
       patches_(cloth.rest, patches),
+      truss_(patches_.graph),
       relaxed_(cloth.size()),
       values_(static_cast<size_t>(patches_.size()) * kCount) {
   for (int v = 0; v < cloth.size(); ++v) {
@@ -129,7 +142,9 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
   const bool first_step = std::ssize(state.memory) != 2L * patches_.size();
   const float effort = log_scale(std::clamp(iterations / span, 7.0, 90.0), 14, 90);
+  const auto fineness = static_cast<float>(span * span);  // the same error moves a cloth so many times less in a pass
 
+  std::vector<Truss::Joint> joints(patches_.size());
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
     const auto patch = static_cast<int>(index);
     const Fabric& fabric = fabrics_[patch];
@@ -145,25 +160,31 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
     const Point4 last_correction = first_step ? Point4::Zero() : to_point4(2 * state.memory[2 * index]);
     const Point4 surprise = first_step ? Point4::Zero() : Point4(to_point4(state.memory[2 * index + 1]) - forcing);
     const float touching = trace.touching + 0.1F * fabric.mass;
+    const Point4 last = 40 * fineness * per_unit * trace.last, pull = 100 * shape.pull;
+    const Point4 slipped = trace.slipped / (static_cast<float>(unit_) * touching);
 
-    const std::array<Point4, kVectors> vectors{tamed(0.25F * velocity),
-                                               tamed(0.5F * shape.across * velocity),
-                                               tamed(forcing),
-                                               tamed(shape.across * forcing),
-                                               tamed(static_cast<float>(40 * span * span) * per_unit * trace.last),
-                                               tamed(late),
-                                               tamed(earlier),
-                                               tamed(shape.across * (late + earlier)),
-                                               tamed(last_correction),
-                                               tamed(shape.across * last_correction),
-                                               tamed(surprise),
-                                               tamed(pushed),
-                                               tamed(dragged),
-                                               tamed(trace.slipped / (static_cast<float>(unit_) * touching)),
-                                               trace.away / touching,
-                                               shape.across * gravity,
-                                               tamed(2 * place),
-                                               tamed(100 * shape.pull)};
+    Eigen::Matrix4f loads;
+    loads << 0.2F * last, 0.1F * fineness * (late - 0.6F * earlier), 0.1F * (pushed + 0.5F * dragged), 0.1F * pull;
+    joints[index] = {place.head<3>(), hold_of(pushed, slipped, fabric.pinned), loads.topRows<3>().transpose()};
+
+    const std::array<Point4, kVectors - kSolvedVectors> vectors{tamed(0.25F * velocity),
+                                                                tamed(0.5F * shape.across * velocity),
+                                                                tamed(forcing),
+                                                                tamed(shape.across * forcing),
+                                                                tamed(last),
+                                                                tamed(late),
+                                                                tamed(earlier),
+                                                                tamed(shape.across * (late + earlier)),
+                                                                tamed(last_correction),
+                                                                tamed(shape.across * last_correction),
+                                                                tamed(surprise),
+                                                                tamed(pushed),
+                                                                tamed(dragged),
+                                                                tamed(slipped),
+                                                                trace.away / touching,
+                                                                shape.across * gravity,
+                                                                tamed(2 * place),
+                                                                tamed(pull)};
     const std::array<float, kCount - 3 * kVectors> scalars{tamed(200 * shape.strain),
                                                            4 * (1 - shape.across.squaredNorm()),
                                                            tamed(trace.touching / fabric.mass),
@@ -182,10 +203,18 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
                                                            fabric.friction,
                                                            effort,
                                                            first_step ? 1.0F : 0.0F};
-    float* row = &values_[index * kCount];
+    float* row = &values_[index * kCount + 3L * kSolvedVectors];
     for (const Point4& vector : vectors) row = std::copy_n(vector.data(), 3, row);
     std::copy(scalars.begin(), scalars.end(), row);
   });
+
+  // What relaxing still does to a patch is a load, under which the truss gives about as far as more relaxing would go.
+  float* row = values_.data();
+  for (const Truss::Cases& moves : truss_.solve(joints)) {
+    for (Eigen::Index i = 0; i < kSolvedVectors; ++i)
+      std::copy_n(tamed(Point4(moves(i, 0), moves(i, 1), moves(i, 2), 0)).data(), 3, row + 3 * i);
+    row += kCount;
+  }
 }
 
 std::vector<Point4> Features::moves(std::span<const Vec3> from, std::span<const Vec3> to) const {

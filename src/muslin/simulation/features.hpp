@@ -4,6 +4,7 @@
 #include "muslin/network/model.hpp"
 #include "muslin/physics/relax/relaxer.hpp"
 #include "muslin/simulation/flight.hpp"
+#include "muslin/simulation/truss.hpp"
 
 namespace muslin {
 
@@ -12,12 +13,13 @@ namespace muslin {
 // weights depend on every detail, so any change here needs a new version.
 class Features {
  public:
-  static constexpr int kVectors = 18;  // come first, and turn with the scene
+  static constexpr int kSolvedVectors = 4;              // the truss's, which come first
+  static constexpr int kVectors = kSolvedVectors + 18;  // come before the scalars, and turn with the scene
   static constexpr int kCount = 3 * kVectors + 18;
-  static constexpr const char* kVersion = "2";
+  static constexpr const char* kVersion = "3";
 
-  // Throws unless the model was trained on these features.
-  static void check(const Model& model);
+  // The model as one that reads these features. Throws if it was trained on any that are not among them.
+  static Model fitted(const Model& model);
 
   // An untrained model for these features, with the other settings as given.
   static Model new_model(NetworkConfig config, uint64_t seed);
@@ -68,6 +70,7 @@ class Features {
   World world_;
   double unit_;
   Patches patches_;
+  Truss truss_;
   std::vector<Fabric> fabrics_;
   std::vector<float> rest_lengths_;   // in the order of the cloth's adjacency
   std::vector<float> least_lengths_;  // by vertex: what its edges count as, at the least

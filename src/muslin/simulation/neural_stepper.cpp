@@ -28,9 +28,9 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
       flight_(setup.cloth) {
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
   if (options.model) {
-    Features::check(*options.model);
-    const Patches& patches = features_.emplace(setup.cloth, setup.world, options.model->config().patches).patches();
-    corrector_.emplace(*options.model, patches.graph, options.inference);
+    const Model model = Features::fitted(*options.model);
+    const Patches& patches = features_.emplace(setup.cloth, setup.world, model.config().patches).patches();
+    corrector_.emplace(model, patches.graph, options.inference);
     correction_.resize(3L * patches.size());
   }
 }

@@ -27,6 +27,8 @@ Model first_model(const TrainingConfig& config) {
                                             : Model::random(network, config.seed);
   }
   Model model = Model::load(local_file(config.start_from));
+  if (model.config().head == Head::correction)
+    model = blaming(config.start_from, [&] { return Features::fitted(model); });
   const auto has = nlohmann::json::parse(model.config().to_json()),
              stated = nlohmann::json::parse(config.stated_network);
   for (const auto& [key, value] : stated.items()) {
@@ -34,7 +36,6 @@ Model first_model(const TrainingConfig& config) {
     throw Error("{}: has network.{} = {}, and the recipe is for {}; start from configs/{}.toml", config.start_from, key,
                 has[key].dump(), value.dump(), model.config().head == Head::positions ? "paper" : "compact");
   }
-  if (model.config().head == Head::correction) blaming(config.start_from, [&] { Features::check(model); });
   return model;
 }
 
