@@ -10,7 +10,7 @@ namespace muslin {
 namespace {
 
 constexpr const char* kVersionNote = "features";
-constexpr size_t kPatchesPerRun = 32;
+constexpr size_t kPatchesPerRun = 32, kVerticesPerRun = 4096;
 // Of the longest edge at a vertex. The strain of a sliver's end would drown the rest.
 constexpr float kShortestEdgeShare = 0.2F;
 
@@ -67,24 +67,32 @@ Features::Features(const Cloth& cloth, const World& world, int patches)
       unit_(unit_for(world.dt)),
       patches_(cloth.rest, patches),
       truss_(patches_.graph),
-      relaxed_(cloth.size()),
+      relaxed_(patches_.members.size()),
       values_(static_cast<size_t>(patches_.size()) * kCount) {
-  for (int v = 0; v < cloth.size(); ++v) {
+  std::vector<int> member_of(cloth.size());
+  for (int member = 0; member < std::ssize(patches_.members); ++member) member_of[patches_.members[member]] = member;
+  std::vector<std::vector<std::array<int, 2>>> corners_at(cloth.size());
+  for (const Triangle& face : cloth.rest.triangles) {
+    for (int i = 0; i < 3; ++i)
+      corners_at[face[i]].push_back({member_of[face[(i + 1) % 3]], member_of[face[(i + 2) % 3]]});
+  }
+  for (const int v : patches_.members) {
     float longest = 0;
     for (const int other : cloth.adjacency.of(v)) {
-      const auto length = static_cast<float>((cloth.rest.vertices[other] - cloth.rest.vertices[v]).norm());
-      longest = std::max(longest, rest_lengths_.emplace_back(length));
+      spokes_.push_back(
+          {member_of[other], static_cast<float>((cloth.rest.vertices[other] - cloth.rest.vertices[v]).norm()), 0});
+      longest = std::max(longest, spokes_.back().rest_length);
     }
-    least_lengths_.push_back(kShortestEdgeShare * longest);
+    for (Spoke& spoke : std::span(spokes_).subspan(spoke_starts_.back()))
+      spoke.per_length = 1 / std::max(spoke.rest_length, kShortestEdgeShare * longest);
+    corners_.insert(corners_.end(), corners_at[v].begin(), corners_at[v].end());
+    spoke_starts_.push_back(static_cast<int>(spokes_.size()));
+    corner_starts_.push_back(static_cast<int>(corners_.size()));
   }
-  std::vector<size_t> face_counts(cloth.size(), 0);
-  for (const Triangle& triangle : cloth.rest.triangles) {
-    for (const int corner : triangle) ++face_counts[corner];
-  }
-  for (int patch = 0; patch < patches_.size(); ++patch) fabrics_.push_back(fabric_of(patch, face_counts));
+  for (int patch = 0; patch < patches_.size(); ++patch) fabrics_.push_back(fabric_of(patch));
 }
 
-Features::Fabric Features::fabric_of(int patch, std::span<const size_t> face_counts) const {
+Features::Fabric Features::fabric_of(int patch) const {
   const std::span<const int> vertices = patches_.vertices_of(patch);
   const double area = patches_.graph.areas[patch];
   const Material& material = cloth_.material_at(vertices[0]);
@@ -94,9 +102,10 @@ Features::Fabric Features::fabric_of(int patch, std::span<const size_t> face_cou
                 .shear = level(material.shear_stiffness() / material.density, 30, 6e4),
                 .bending = level(material.bending_rigidity() / material.density, 5e-7, 4e-3),
                 .friction = level(material.friction, 0.15, 0.9)};
-  for (const int v : vertices) {
+  for (int member = patches_.starts[patch]; member < patches_.starts[patch + 1]; ++member) {
+    const int v = patches_.members[member];
     fabric.mass += static_cast<float>(cloth_.masses[v]);
-    if (face_counts[v] < cloth_.adjacency.of(v).size()) fabric.rim = 1;
+    if (corner_starts_[member + 1] - corner_starts_[member] < std::ssize(cloth_.adjacency.of(v))) fabric.rim = 1;
     if (cloth_.inverse_masses[v] == 0) fabric.pinned = 1;
   }
   return fabric;
@@ -109,22 +118,24 @@ Point4 Features::mean(int patch, const Value& value) const {
   return to_point4(sum / (unit_ * fabrics_[patch].mass));
 }
 
-Features::Shape Features::shape_of(int patch, std::span<const Vec3> normals) const {
+Features::Shape Features::shape_of(int patch) const {
   Shape shape;
-  for (const int v : patches_.vertices_of(patch)) {
-    const float share = static_cast<float>(cloth_.masses[v]) / fabrics_[patch].mass;
-    const Point4 normal = to_point4(normals[v]);
-    shape.across += share * normal * normal.transpose();
-    const auto neighbours = cloth_.adjacency.of(v);
-    const float* rest_length = &rest_lengths_[cloth_.adjacency.offsets[v]];
+  for (int member = patches_.starts[patch]; member < patches_.starts[patch + 1]; ++member) {
+    const float share = static_cast<float>(cloth_.masses[patches_.members[member]]) / fabrics_[patch].mass;
+    const Point4 here = relaxed_[member];
+    Point4 normal = Point4::Zero();
+    for (int i = corner_starts_[member]; i < corner_starts_[member + 1]; ++i)
+      normal += (relaxed_[corners_[i][0]] - here).cross3(relaxed_[corners_[i][1]] - here);
+    normal.normalize();
+    shape.across.noalias() += (share * normal) * normal.transpose();
     float strains = 0;
-    for (size_t i = 0; i < neighbours.size(); ++i) {
-      const Point4 edge = relaxed_[neighbours[i]] - relaxed_[v];
-      const float strain = (edge.norm() - rest_length[i]) / std::max(rest_length[i], least_lengths_[v]);
+    for (int i = spoke_starts_[member]; i < spoke_starts_[member + 1]; ++i) {
+      const Point4 edge = relaxed_[spokes_[i].far_end] - here;
+      const float strain = (edge.norm() - spokes_[i].rest_length) * spokes_[i].per_length;
       shape.pull += strain * edge;
       strains += strain;
     }
-    shape.strain += share * strains / static_cast<float>(neighbours.size());
+    shape.strain += share * strains / static_cast<float>(spoke_starts_[member + 1] - spoke_starts_[member]);
   }
   shape.pull /= static_cast<float>(std::sqrt(patches_.graph.areas[patch]));
   return shape;
@@ -132,8 +143,10 @@ Features::Shape Features::shape_of(int patch, std::span<const Vec3> normals) con
 
 void Features::compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Flight& flight,
                        int iterations) {
-  for (int v = 0; v < cloth_.size(); ++v) relaxed_[v] = to_point4(relaxed[v] - flight.centre(v));
-  const Points normals = vertex_normals(relaxed.first(cloth_.size()), cloth_.rest.triangles);
+  parallel_for(relaxed_.size(), kVerticesPerRun, [&](size_t member) {
+    const int v = patches_.members[member];
+    relaxed_[member] = to_point4(relaxed[v] - flight.centre(v));
+  });
   const std::vector<RelaxTrace> traces = relaxer.traces(patches_.of_vertex, patches_.size());
   drift_ = 0;
   for (int patch = 0; patch < patches_.size(); ++patch)
@@ -148,7 +161,7 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
     const auto patch = static_cast<int>(index);
     const Fabric& fabric = fabrics_[patch];
-    const Shape shape = shape_of(patch, normals);
+    const Shape shape = shape_of(patch);
     const RelaxTrace& trace = traces[patch];
     const auto per_unit = static_cast<float>(1 / (unit_ * fabric.mass));
     const Point4 velocity = mean(patch, [&](int v) -> Vec3 { return dt * (state.velocity[v] - flight.velocity(v)); });
@@ -226,13 +239,15 @@ std::vector<Point4> Features::moves(std::span<const Vec3> from, std::span<const 
 
 Points Features::memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const {
   const double dt = world_.dt;
-  Points memory;
-  for (int patch = 0; patch < patches_.size(); ++patch) {
+  Points memory(2L * patches_.size());
+  parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
+    const auto patch = static_cast<int>(index);
     const Point4 correction = mean(patch, [&](int v) -> Vec3 { return end[v] - relaxed[v]; });
     const Point4 forcing = mean(
         patch, [&](int v) -> Vec3 { return end[v] - before.x[v] - dt * (before.velocity[v] + dt * world_.gravity); });
-    memory.insert(memory.end(), {correction.head<3>().cast<double>(), forcing.head<3>().cast<double>()});
-  }
+    memory[2 * index] = correction.head<3>().cast<double>();
+    memory[2 * index + 1] = forcing.head<3>().cast<double>();
+  });
   return memory;
 }
 

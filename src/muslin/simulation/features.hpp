@@ -60,8 +60,14 @@ class Features {
     float strain = 0;
   };
 
-  Fabric fabric_of(int patch, std::span<const size_t> face_counts) const;
-  Shape shape_of(int patch, std::span<const Vec3> normals) const;
+  // An edge, as one of its ends sees it.
+  struct Spoke {
+    int far_end;
+    float rest_length, per_length;
+  };
+
+  Fabric fabric_of(int patch) const;
+  Shape shape_of(int patch) const;
 
   template <class Value>
   Point4 mean(int patch, const Value& value) const;
@@ -72,9 +78,13 @@ class Features {
   Patches patches_;
   Truss truss_;
   std::vector<Fabric> fabrics_;
-  std::vector<float> rest_lengths_;   // in the order of the cloth's adjacency
-  std::vector<float> least_lengths_;  // by vertex: what its edges count as, at the least
-  std::vector<Point4> relaxed_;       // from its part's centre
+
+  // The cloth with its vertices in the order of the patches' members, so that a patch's lie together in memory.
+  std::vector<Point4> relaxed_;  // from its part's centre
+  std::vector<int> spoke_starts_{0}, corner_starts_{0};
+  std::vector<Spoke> spokes_;
+  std::vector<std::array<int, 2>> corners_;  // the other two vertices of each face at a vertex
+
   std::vector<float> values_;
   double drift_ = 0;
 };

@@ -1,5 +1,4 @@
 #include <numbers>
-#include <utility>
 
 #include "muslin/physics/relax/elasticity.hpp"
 
@@ -196,8 +195,10 @@ HWY_INLINE void project_fold(FoldBatch& batch, size_t lane, float* points, float
 // A big cloth's batches come from beyond the core's cache.
 template <class Batch>
 HWY_INLINE void fetch_ahead(std::span<Batch> batches, const Batch& now) {
-  const auto* ahead = reinterpret_cast<const char*>(std::min(&now + 2, &std::as_const(batches.back())));
-  for (size_t line = 0; line < sizeof(Batch); line += 64) __builtin_prefetch(ahead + line);
+  constexpr int kBatchesAhead = 5, kToSecondLevel = 2;
+  const Batch& later = batches[std::min<size_t>(&now - batches.data() + kBatchesAhead, batches.size() - 1)];
+  for (size_t line = 0; line < sizeof(Batch); line += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(&later) + line, 0, kToSecondLevel);
 }
 
 }  // namespace
