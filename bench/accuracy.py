@@ -12,7 +12,7 @@ HELD_OUT = ROOT / "data/held-out"  # kept, as it takes ten minutes to make
 SCENARIOS = ["drop", "garment", "grasp"]
 SEED, RUNS = 900, 5
 REPEATS = 3
-FINE = {10_000: 240, 40_000: 31}  # vertices, and the frames that are scored
+FINE = [(10_000, 240), (40_000, 240), (40_000, 31)]  # vertices, and the frames that are scored
 
 
 def held_out() -> Path:
@@ -46,7 +46,12 @@ def engine_rows(folder: Path, runs: Path) -> Iterator[list[object]]:
     neural_ms, usual_ms, many_ms = steady_ms(folder, runs, [[], relaxing, [*relaxing, "--relax", many]])
     equal = usual + math.ceil((many - usual) * (neural_ms - usual_ms) / (many_ms - usual_ms))
     equal_ms = usual_ms + (many_ms - usual_ms) * (equal - usual) / (many - usual)
-    engines = [([], neural_ms), (relaxing, usual_ms), ([*relaxing, "--relax", equal], equal_ms), (["--no-guard"], None)]
+    engines: list[tuple[list[object], float | None]] = [
+        ([], neural_ms),
+        (relaxing, usual_ms),
+        ([*relaxing, "--relax", equal], equal_ms),
+        (["--no-guard"], None),
+    ]
     for flags, step_ms in engines:
         scores = report_of(folder, "evaluate", runs, *flags)["all"]
         name = f"`{' '.join(map(str, flags))}`" if flags else "neural"
@@ -72,7 +77,7 @@ def run_floor(folder: Path) -> None:
 
 def run_resolution(folder: Path) -> None:
     def rows() -> Iterator[list[object]]:
-        for vertices, frames in FINE.items():
+        for vertices, frames in FINE:
             command = ["evaluate", held_out(), "--frames", frames, "--no-restarts"]
             coarse, fine = (
                 report_of(folder, *command, *flags)["scenarios"] for flags in ([], ["--subdivide", vertices])
