@@ -137,7 +137,7 @@ TEST_F(CorrectionHead, CopiesShareWeightsButClonesAndCorrectorsDoNot) {
 }
 
 TEST_F(CorrectionHead, RefusesBadInput) {
-  EXPECT_THAT([&] { corrected(model, sheet, features.narrow(0, 0, 5)); }, FailsWith("72 features"));
+  EXPECT_THAT([&] { corrected(model, sheet, features.narrow(0, 0, 5)); }, FailsWith("84 features"));
   EXPECT_THAT([&] { Predictor(model, sheet, {}); }, FailsWith("cannot predict positions"));
   const Mesh line{{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {{0, 1, 2}}, {}};
   EXPECT_THAT([&] { Corrector(model, line); }, FailsWith("no area"));

@@ -80,9 +80,9 @@ TEST_F(ModelFile, NamesWhatIsWrong) {
   EXPECT_THAT(loading([&](auto& file) { file.tensors.erase(head); }), FailsWith("model.safetensors", head, "missing"));
   EXPECT_THAT(loading([&](auto& file) { file.tensors["spare"] = {{1}, {0}}; }), FailsWith("'spare'", "not part"));
   EXPECT_THAT(loading([&](auto& file) {
-                file.tensors[head].shape = {48, 21};
+                file.tensors[head].shape = {48, 25};
               }),
-              FailsWith(head, "[48, 21]", "[21, 48]"));
+              FailsWith(head, "[48, 25]", "[25, 48]"));
   EXPECT_THAT(loading([](auto& file) { file.metadata["muslin.format_version"] = "2"; }), FailsWith("version 2"));
   EXPECT_THAT(loading([](auto& file) { file.metadata.clear(); }), FailsWith("not a Muslin model"));
 }
