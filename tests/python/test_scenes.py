@@ -70,7 +70,11 @@ def test_the_neural_engine_follows_ipc_on_a_moving_collider(scenario):
     muslin("simulate", truth, "-o", "out.npz")
     assert crossed_frames(Path("out.npz")) == []
     assert mean_strain(Path("out.npz")) < 0.02
-    assert np.linalg.norm(np.load("out.npz")["traj"][-1] - np.load(truth)["traj"][-1], axis=1).mean() < 0.15
+    ours, theirs = np.load("out.npz")["traj"], np.load(truth)["traj"]
+    # How a lifted shirt turns about the gripper is chaotic; how high it is carried is not.
+    until = 75 if scenario == "grasp" else -1
+    assert np.linalg.norm(ours[until] - theirs[until], axis=1).mean() < 0.15
+    assert abs(ours[-1, :, 1].mean() - theirs[-1, :, 1].mean()) < 0.25  # a dropped one lies 0.5 m lower
 
 
 @pytest.mark.skipif(not dress.DRESS.exists(), reason="the shared assets are absent")
