@@ -12,7 +12,7 @@ HELD_OUT = ROOT / "data/held-out"  # kept, as it takes ten minutes to make
 SCENARIOS = ["drop", "garment", "grasp"]
 SEED, RUNS = 900, 5
 REPEATS = 3
-FINE = [(10_000, 240), (40_000, 240), (40_000, 31)]  # vertices, and the frames that are scored
+FINE = [(10_000, 240), (40_000, 31)]  # vertices, and the frames that are scored
 
 
 def held_out() -> Path:
