@@ -11,7 +11,3 @@ target_compile_options(muslin_cli PRIVATE -O1 -Wno-restrict -Wno-stringop-overfl
 
 add_executable(muslin main.cpp)
 target_link_libraries(muslin PRIVATE muslin_cli)
-# LibTorch's aligned blocks fragment glibc's heap, so that a long training spends a third of its steps in malloc. The
-# libraries leave the choice to their program, and the sanitizers bring their own.
-find_package(mimalloc REQUIRED)
-target_link_libraries(muslin PRIVATE $<$<NOT:$<CONFIG:Sanitize>>:mimalloc>)
