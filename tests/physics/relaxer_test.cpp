@@ -4,6 +4,7 @@
 
 #include "muslin/mesh/random.hpp"
 #include "muslin/physics/ipc.hpp"
+#include "muslin/physics/relax/momentum.hpp"
 #include "support/scenes.hpp"
 
 namespace muslin {
@@ -45,6 +46,20 @@ TEST(Relaxer, TendsToTheSolversStepForEveryPreset) {
       return sum;
     };
     EXPECT_LT(distance(scene.step(coasted, 400)), 0.15 * distance(coasted)) << name;
+  }
+}
+
+TEST(Momentum, IsDroppedByGrowthButNotByThePassesOverTheFolds) {
+  Momentum momentum(0.9F);
+  for (const float unmet : {1.0F, 0.5F, 0.2F, 0.1F, 0.05F, 0.02F}) {
+    momentum.observe(unmet, true);
+    for (const float share : {0.3F, 0.1F, 0.05F}) momentum.observe(share * unmet, false);
+  }
+  EXPECT_EQ(momentum.share(), 0.9F);
+  for (const bool after_folds : {false, true}) {
+    Momentum diverging = momentum;
+    diverging.observe(0.1F, after_folds);
+    EXPECT_EQ(diverging.share(), 0);
   }
 }
 

@@ -1,12 +1,12 @@
 #include "muslin/physics/relax/relaxer.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "muslin/collision/squeeze.hpp"
 #include "muslin/mesh/parallel.hpp"
 #include "muslin/physics/barrier.hpp"
 #include "muslin/physics/drive.hpp"
+#include "muslin/physics/relax/momentum.hpp"
 #include "muslin/physics/relax/yielding_barrier.hpp"
 
 namespace muslin {
@@ -22,7 +22,6 @@ constexpr double kContactsPerVertex = 6;
 constexpr double kLeastMobility = 1e-3;  // of a mean vertex's; less is all but at a pin, and would fling what is free
 constexpr double kTypicalVertices = 3600;
 constexpr double kDamping = 0.1;     // of the momentum on a typical cloth; with less, overshooting ripples it
-constexpr float kRunUp = 1.5F;       // iterations in which the momentum reaches a half
 constexpr double kStiffShare = 0.7;  // of the iterations: folds that need more passes join the momentum
 constexpr size_t kPairsPerRun = 512;
 
@@ -225,10 +224,8 @@ void Relaxer::relax(Points& x, int iterations) {
   load(x);
   last_points_ = halfway_points_ = late_points_ = points_;
   std::vector<float> unmet(regions_.end());
-  float least_unmet = std::numeric_limits<float>::infinity();
-  float run_up = 0;
   const bool stiff = fold_passes_ > kStiffShare * iterations;
-  const auto most_momentum = static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_)));
+  Momentum momentum(static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_))));
   const int fold_period = std::max(1, static_cast<int>(iterations / fold_passes_));
   YieldingBarrier barrier;
   const int leaves = regions_.leaf_count();
@@ -247,21 +244,17 @@ void Relaxer::relax(Points& x, int iterations) {
       barrier.wait(team);
     };
     for (int left = iterations; left > 0; --left) {
-      if (!stiff && (iterations - left) % fold_period == 0) {
+      const bool folds_first = !stiff && (iterations - left) % fold_period == 0;
+      if (folds_first) {
         on_level(leaves, [&](int leaf) { follow_points(leaf, -1); });
         from_the_leaves_up([&](int region) { elasticity_[region].project_folds(points_, 0); });
         on_level(leaves, [&](int leaf) { follow_points(leaf, 1); });
       }
-      // Nesterov's momentum carries tension across the cloth far faster than plain passes do.
-      const float momentum = left == 1 ? 0 : std::min(most_momentum, run_up / (run_up + kRunUp));
+      const float carried = left == 1 ? 0 : momentum.share();
       from_the_leaves_up([&](int region) {
-        unmet[region] = iterate(region, momentum, stiff);
+        unmet[region] = iterate(region, carried, stiff);
         if (region != Regions::kWhole) return;
-        const float total = std::accumulate(unmet.begin(), unmet.end(), 0.0F);
-        // Passes without momentum always converge, so it is dropped whenever what is unmet grows.
-        const bool growing = total > 2 * least_unmet;
-        least_unmet = growing ? total : std::min(least_unmet, total);
-        run_up = growing ? 0 : run_up + 1;
+        momentum.observe(std::accumulate(unmet.begin(), unmet.end(), 0.0F), folds_first);
         if (left == iterations / 2 + 1) halfway_points_ = points_;
         if (left == iterations / 6 + 1) late_points_ = points_;
       });
@@ -274,6 +267,13 @@ int Relaxer::contact_count() const {
   size_t count = 0;
   for (const std::vector<Grip>& grips : grips_) count += grips.size();
   return static_cast<int>(count);
+}
+
+Points Relaxer::late_moves() const {
+  Points moves(cloth_.size());
+  for (int v = 0; v < cloth_.size(); ++v)
+    moves[v] = (points_[regions_.slot(v)] - late_points_[regions_.slot(v)]).head<3>().cast<double>();
+  return moves;
 }
 
 Points Relaxer::collider_forces() const {

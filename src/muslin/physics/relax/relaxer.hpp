@@ -44,6 +44,9 @@ class Relaxer {
   std::vector<RelaxTrace> traces(std::span<const int> groups, size_t count) const;
   int contact_count() const;
 
+  // m: how far each of the cloth's vertices went in the last sixth of the latest call.
+  Points late_moves() const;
+
   // N, on each of the collider's vertices.
   Points collider_forces() const;
 
