@@ -237,6 +237,18 @@ std::vector<Point4> Features::moves(std::span<const Vec3> from, std::span<const 
   return all;
 }
 
+void Features::blend_toward(std::span<const Vec3> wanted, std::span<Vec3> moves) const {
+  Points unmet(wanted.size());
+  parallel_for(unmet.size(), kPatchesPerRun, [&](size_t patch) {
+    const Point4 made = mean(static_cast<int>(patch), [&](int v) { return moves[v]; });
+    unmet[patch] = wanted[patch] - unit_ * made.head<3>().cast<double>();
+  });
+  parallel_for(moves.size(), kVerticesPerRun, [&](size_t v) {
+    const auto& [patches, weights] = patches_.blends[v];
+    for (int i = 0; i < 4 && cloth_.inverse_masses[v] > 0; ++i) moves[v] += weights[i] * unmet[patches[i]];
+  });
+}
+
 Points Features::memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const {
   const double dt = world_.dt;
   Points memory(2L * patches_.size());

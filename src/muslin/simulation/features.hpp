@@ -43,6 +43,10 @@ class Features {
   // How far each patch's centre of mass is moved, in units.
   std::vector<Point4> moves(std::span<const Vec3> from, std::span<const Vec3> to) const;
 
+  // Adds a smooth field to the free vertices' moves, which brings each patch's mean nearer to what is wanted of it, in
+  // m.
+  void blend_toward(std::span<const Vec3> wanted, std::span<Vec3> moves) const;
+
   // How the step ended, as the next one's State::memory.
   Points memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const;
 

@@ -5,8 +5,8 @@
 namespace muslin {
 namespace {
 
-constexpr double kLeastPush = 1e-6;    // m; above the rounding of relaxing, and far below what one contact does
-constexpr double kLeastUnease = 2e-5;  // m in a step
+constexpr double kLeastPush = 1e-6;    // m, of a part's centre; far below what one contact does
+constexpr double kLeastUnease = 2e-5;  // m, of a vertex; well above the rounding of relaxing
 
 }  // namespace
 
@@ -32,14 +32,14 @@ Points Flight::means(const Value& value) const {
 void Flight::observe(const State& state, std::span<const Vec3> relaxed, const World& world) {
   velocities_ = means([&](int v) { return state.velocity[v]; });
   centres_ = means([&](int v) { return relaxed[v]; });
-  const Points moves = means([&](int v) -> Vec3 { return relaxed[v] - state.x[v]; });
-  for (size_t part = 0; part < moves.size(); ++part) {
-    flying_[part] = (moves[part] - world.dt * (velocities_[part] + world.dt * world.gravity)).norm() < kLeastPush;
-  }
-  at_ease_ = flying_;
+  const auto push = [&](int v) -> Vec3 {
+    return relaxed[v] - state.x[v] - world.dt * (state.velocity[v] + world.dt * world.gravity);
+  };
+  const Points pushes = means(push);
+  for (size_t part = 0; part < pushes.size(); ++part) flying_[part] = pushes[part].norm() < kLeastPush;
+  at_ease_.assign(pushes.size(), 1);
   for (int v = 0; v < cloth_.size(); ++v) {
-    if (cloth_.masses[v] > 0 && (relaxed[v] - state.x[v] - moves[part_of_[v]]).norm() > kLeastUnease)
-      at_ease_[part_of_[v]] = 0;
+    if (cloth_.masses[v] > 0 && push(v).norm() > kLeastUnease) at_ease_[part_of_[v]] = 0;
   }
 }
 

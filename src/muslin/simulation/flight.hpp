@@ -7,8 +7,8 @@
 namespace muslin {
 
 // A connected part of the cloth that touches nothing has a centre that falls freely. A
-// network only learns that roughly, so this holds it to that. A part that falls as one, with no stress in it, is left
-// alone, lest the network's noise ripple it.
+// network only learns that roughly, so this holds it to that. A part that relaxing does not move has no stress, and is
+// left alone, lest the network's noise ripple it.
 class Flight {
  public:
   explicit Flight(const Cloth& cloth);

@@ -5,11 +5,13 @@
 namespace muslin {
 namespace {
 
-constexpr int kIterationsPerLateOne = 16;  // the rest come before the network, while momentum makes them worth more
+constexpr int kIterationsPerLateOne = 8;  // the rest come before the network, while momentum makes them worth more
 // Relaxing alone would need iterations in step with the span. The network does that work, so time stays linear.
 constexpr double kIterationsPerSpan = 0.125;  // a power
-constexpr double kCorrectionPerDrift = 5;
-constexpr double kLongestCorrection = 20;  // units; a network far from its training must not fling the cloth
+constexpr double kCorrectionPerDrift = 5;     // and per span, as a fine cloth drifts more slowly toward its answer
+constexpr double kOnwardDrift = 1.5;          // of relaxing's late moves; more ripples a fine cloth
+constexpr int kBlendSweeps = 3;               // one alone blurs the patches' corrections into their neighbours'
+constexpr double kLongestCorrection = 20;     // units; a network far from its training must not fling the cloth
 
 }  // namespace
 
@@ -35,7 +37,8 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
   }
 }
 
-void NeuralStepper::correct(Points& x) {
+// m, for each patch's centre of mass.
+Points NeuralStepper::prediction() {
   corrector_->correct(features_->values(), correction_);
   Points by_patch;
   for (size_t i = 0; i < correction_.size(); i += 3) {
@@ -46,14 +49,18 @@ void NeuralStepper::correct(Points& x) {
   // Where relaxing has converged it has the solver's answer already, and the network would only add its own error.
   double mean_length = 0;
   for (const Vec3& correction : by_patch) mean_length += correction.norm() / static_cast<double>(by_patch.size());
-  const double longest = kCorrectionPerDrift * features_->drift() * features_->unit();
+  const double longest =
+      kCorrectionPerDrift * std::max(1.0, span_of(setup_.cloth)) * features_->drift() * features_->unit();
   for (Vec3& correction : by_patch) correction *= mean_length > longest ? longest / mean_length : 1;
+  return by_patch;
+}
 
-  Points moves(setup_.cloth.size(), Vec3::Zero());
-  for (size_t v = 0; v < moves.size(); ++v) {
-    const auto& [patches, weights] = features_->patches().blends[v];
-    for (int i = 0; i < 4 && setup_.cloth.inverse_masses[v] > 0; ++i) moves[v] += weights[i] * by_patch[patches[i]];
-  }
+// The network knows nothing finer than a patch, so within one each vertex goes on the way that it was drifting.
+void NeuralStepper::correct(Points& x) {
+  const Points by_patch = prediction();
+  Points moves = relaxer_.late_moves();
+  for (Vec3& move : moves) move *= kOnwardDrift;
+  for (int sweep = 0; sweep < kBlendSweeps; ++sweep) features_->blend_toward(by_patch, moves);
   flight_.balance(moves);
   for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];
 }

@@ -27,6 +27,7 @@ class NeuralStepper {
   const Points& relaxed() const { return relaxed_; }
 
  private:
+  Points prediction();
   void correct(Points& x);
 
   const Setup& setup_;
