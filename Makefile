@@ -38,7 +38,7 @@ soak: all build-sanitize/build.ninja build-fuzz/build.ninja
 	$(PYTHON) -m pytest -m soak
 
 lint: build/build.ninja
-	@echo clang-format; clang-format-14 --dry-run --Werror $(CPP_FILES)
+	@echo clang-format; clang-format-22 --dry-run --Werror $(CPP_FILES)
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy
@@ -46,7 +46,7 @@ lint: build/build.ninja
 	$(PYTHON) scripts/lint_cpp.py --jobs $(JOBS)
 
 format: setup
-	@echo clang-format; clang-format-14 -i $(CPP_FILES)
+	@echo clang-format; clang-format-22 -i $(CPP_FILES)
 	$(PYTHON) -m ruff check --fix-only
 	$(PYTHON) -m ruff format
 

@@ -1,6 +1,6 @@
 add_library(muslin_options INTERFACE)
 target_include_directories(muslin_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include>)
-target_compile_features(muslin_options INTERFACE cxx_std_20)
+target_compile_features(muslin_options INTERFACE cxx_std_23)
 target_compile_options(muslin_options INTERFACE "$<BUILD_INTERFACE:-Wall;-Wextra;-fno-math-errno;-fno-semantic-interposition>")
 # Eigen's own threading would make sums depend on the thread count.
 target_compile_definitions(muslin_options INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)

@@ -3,8 +3,8 @@
 set -euo pipefail
 
 packages=(
-  ca-certificates ccache cmake g++ ninja-build pkgconf python3-dev python3-venv
-  clang-22 clang-format-14 clang-tidy-22 libclang-rt-22-dev libomp-22-dev
+  ca-certificates ccache ninja-build pkgconf python3-dev python3-venv
+  clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev libomp-22-dev
   libassimp-dev libcli11-dev libeigen3-dev libfmt-dev libgif-dev libhwy-dev libjs-three libstb-dev libtinygltf-dev
   libtinyobjloader-dev libtomlplusplus-dev libzip-dev nlohmann-json3-dev
   chromium libbenchmark-dev libgmock-dev libgtest-dev time

@@ -12,7 +12,7 @@ bool may_meet(const Surfaces& surfaces, const std::array<int, A>& a, const std::
 
 inline Triangles all_faces(const Surfaces& surfaces) {
   Triangles faces = surfaces.cloth_triangles;
-  faces.insert(faces.end(), surfaces.collider_triangles.begin(), surfaces.collider_triangles.end());
+  faces.append_range(surfaces.collider_triangles);
   return faces;
 }
 

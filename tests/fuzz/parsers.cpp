@@ -101,10 +101,7 @@ const std::map<std::string, void (*)(const std::string&)> kParsers{
     {"ply", [](const std::string& bytes) { use(import_mesh(saved(bytes, ".ply"))); }},
     {"gltf", [](const std::string& bytes) { use(import_mesh(saved(bytes, ".gltf"), {.fps = 2})); }},
     {"npy", [](const std::string& bytes) { parse_npy_header(bytes, "array"); }},
-    {"npz",
-     [](const std::string& bytes) {
-       use(read_trajectory(saved(bytes, ".npz"), {std::ssize(bytes) % 2, 9}));
-     }},
+    {"npz", [](const std::string& bytes) { use(read_trajectory(saved(bytes, ".npz"), {std::ssize(bytes) % 2, 9})); }},
     {"arrays", [](const std::string& bytes) { use(read_trajectory(TextArrays(bytes), "run")); }},
     {"safetensors", read_model_bytes},
     {"pickle", [](const std::string& bytes) { unpickle_state_dict(bytes); }},

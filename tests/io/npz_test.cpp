@@ -19,7 +19,7 @@ NpzArray bytes_array(const Shape& shape) {
 TEST(Npz, ReadsEveryTypeAndOrderAlike) {
   const NpzReader archive(kFromNumpy);
   std::vector<int32_t> counting(24);
-  std::iota(counting.begin(), counting.end(), 0);
+  std::ranges::iota(counting, 0);
   int variants = 0;
   for (const std::string& name : archive.names()) {
     if (!name.starts_with("counting")) continue;

@@ -122,7 +122,7 @@ TEST(Polygon, CoversRandomStarsExactly) {
     double fan_area = 0;
     for (int i = 0; i < count; ++i) fan_area += points[i].cross(points[(i + 1) % count]).norm() / 2;
     std::vector<int> corners(count);
-    std::iota(corners.begin(), corners.end(), 0);
+    std::ranges::iota(corners, 0);
     ASSERT_NEAR(area(points, triangulate_polygon(points, corners)), fan_area, 1e-12) << trial;
   }
 }

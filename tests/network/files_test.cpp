@@ -79,9 +79,7 @@ TEST_F(ModelFile, TheSeedDecidesUntrainedWeights) {
 TEST_F(ModelFile, NamesWhatIsWrong) {
   EXPECT_THAT(loading([&](auto& file) { file.tensors.erase(head); }), FailsWith("model.safetensors", head, "missing"));
   EXPECT_THAT(loading([&](auto& file) { file.tensors["spare"] = {{1}, {0}}; }), FailsWith("'spare'", "not part"));
-  EXPECT_THAT(loading([&](auto& file) {
-                file.tensors[head].shape = {48, 25};
-              }),
+  EXPECT_THAT(loading([&](auto& file) { file.tensors[head].shape = {48, 25}; }),
               FailsWith(head, "[48, 25]", "[25, 48]"));
   EXPECT_THAT(loading([](auto& file) { file.metadata["muslin.format_version"] = "2"; }), FailsWith("version 2"));
   EXPECT_THAT(loading([](auto& file) { file.metadata.clear(); }), FailsWith("not a Muslin model"));
@@ -138,9 +136,7 @@ TEST_F(Checkpoint, NamesTheTensorAtFault) {
     tensors.erase(tensors.lower_bound("encoder.layers.0."), tensors.lower_bound("encoder.layers.1."));
   };
   EXPECT_THAT(after(lose_first_layer), FailsWith("weights.pt", "'encoder.layers.0.ffn.w1.weight' is missing"));
-  EXPECT_THAT(after([](auto& tensors) {
-                tensors["spatial_encoder.latent_queries"].shape = {48, 16};
-              }),
+  EXPECT_THAT(after([](auto& tensors) { tensors["spatial_encoder.latent_queries"].shape = {48, 16}; }),
               FailsWith("'spatial_encoder.latent_queries' has shape [48, 16]"));
   EXPECT_THAT(after([](auto& tensors) { tensors["step"] = {{}, {7}}; }), FailsWith("'step' is not part"));
 }

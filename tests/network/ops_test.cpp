@@ -59,9 +59,7 @@ TEST(Kernels, Linear) {
       SCOPED_TRACE(testing::Message() << static_cast<int>(f) << ": " << rows << " x " << inputs << " x " << outputs);
       const double scale = 1 / std::sqrt(inputs);
       expect_kernels_match(
-          [&](const Tensors& t) {
-            return Linear({t[1] * scale, t[2]}, f)(t[0], t[3]);
-          },
+          [&](const Tensors& t) { return Linear({t[1] * scale, t[2]}, f)(t[0], t[3]); },
           {{rows, inputs}, {outputs, inputs}, {outputs}, {rows, kernels::is_gated(f) ? outputs / 2 : outputs}});
     }
   }
@@ -75,11 +73,8 @@ TEST(Kernels, GeluHoldsFarIntoBothTails) {
 
 TEST(Kernels, LayerNorm) {
   for (const int width : {5, 48, 70}) {
-    expect_kernels_match(
-        [](const Tensors& t) {
-          return LayerNorm{t[1], t[2]}(t[0] + 10);
-        },
-        {{131, width}, {width}, {width}});
+    expect_kernels_match([](const Tensors& t) { return LayerNorm{t[1], t[2]}(t[0] + 10); },
+                         {{131, width}, {width}, {width}});
   }
 }
 
@@ -108,8 +103,7 @@ TEST(Kernels, SparseNeighbourMeansEqualDenseOnes) {
   const GroupMean neighbours = MeshContext(NetworkConfig::paper(), sheet).neighbours;
   const Operation sparse = [&](const Tensors& t) { return neighbours.gelu_of_mean(t[0], t[1], t[2]); };
   const std::vector<std::vector<int64_t>> shapes(3, {count, 85});
-  expect_kernels_match(
-      sparse, [&](const Tensors& t) { return at::gelu(dense.mm(t[0]) + t[1]) + t[2]; }, shapes);
+  expect_kernels_match(sparse, [&](const Tensors& t) { return at::gelu(dense.mm(t[0]) + t[1]) + t[2]; }, shapes);
   expect_kernels_match(sparse, shapes);
 }
 

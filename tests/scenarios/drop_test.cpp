@@ -24,9 +24,8 @@ bool is_closed(const Mesh& mesh) {
   for (const Triangle& t : mesh.triangles) {
     for (int i = 0; i < 3; ++i) ++walks[{t[i], t[(i + 1) % 3]}];
   }
-  return std::ranges::all_of(walks, [&](const auto& walk) {
-    return walk.second == 1 && walks.contains({walk.first[1], walk.first[0]});
-  });
+  return std::ranges::all_of(
+      walks, [&](const auto& walk) { return walk.second == 1 && walks.contains({walk.first[1], walk.first[0]}); });
 }
 
 TEST(Shapes, EncloseTheirTextbookVolumes) {

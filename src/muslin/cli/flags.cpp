@@ -30,7 +30,7 @@ RunList RunFlags::select(const std::vector<std::string>& sources) const {
   for (const std::string& source : sources) {
     const RunList found = extension_of(source) == ".txt" ? runs_listed_in(source) : runs_under(source);
     if (found.empty()) throw Error("{}: holds no .npz runs", source);
-    runs.insert(runs.end(), found.begin(), found.end());
+    runs.append_range(found);
   }
   if (!has_split()) return runs;
   const SplitPart part = runs_in_split(runs, split_, part_);

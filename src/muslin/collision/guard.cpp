@@ -52,8 +52,7 @@ Pushes project(const std::vector<Contact>& contacts, std::span<const double> inv
     }
   }
   for (size_t c = 0; c < contacts.size(); ++c) {
-    if (pushed[c] != 0)
-      pushes.moved.insert(pushes.moved.end(), contacts[c].vertices.begin(), contacts[c].vertices.end());
+    if (pushed[c] != 0) pushes.moved.append_range(contacts[c].vertices);
   }
   return pushes;
 }
@@ -130,7 +129,7 @@ std::vector<Hit> Guard::push_apart(std::span<const Vec3> start, Points& end) {
   std::vector<Contact> contacts;
   for (int pass = 0; pass < kPasses && !hits.empty(); ++pass) {
     std::vector<int> suspects;
-    for (const Hit& hit : hits) suspects.insert(suspects.end(), hit.pair.vertices.begin(), hit.pair.vertices.end());
+    for (const Hit& hit : hits) suspects.append_range(hit.pair.vertices);
     keep_earliest(hits, surfaces_.cloth_vertices);
     stick_deep_hits(hits, surfaces_, start, end);
     for (const Hit& hit : hits) {
@@ -143,7 +142,7 @@ std::vector<Hit> Guard::push_apart(std::span<const Vec3> start, Points& end) {
       }
     }
     const auto [moved, unmet] = project(contacts, inverse_masses_, end);
-    suspects.insert(suspects.end(), moved.begin(), moved.end());
+    suspects.append_range(moved);
     // Every pair holds cloth, so a firm collider's vertices, which a floor shares with everything, need no mark.
     std::erase_if(suspects, [&](int v) { return !surfaces_.is_cloth(v) && inverse_masses_[v] == 0; });
     if (!unmet.empty()) soften(contacts, unmet, start, end);

@@ -38,7 +38,7 @@ void ImpactZones::merge(const Pair& pair) {
     }
     kept.grown = true;
     for (const int member : gone.members) zone_of_[member] = large;
-    kept.members.insert(kept.members.end(), gone.members.begin(), gone.members.end());
+    kept.members.append_range(gone.members);
     gone.members = {};
   }
 }
@@ -48,7 +48,7 @@ std::vector<int> ImpactZones::move(std::span<Vec3> end) {
   for (Zone& zone : zones_) {
     if (!std::exchange(zone.grown, false)) continue;
     for (const int v : zone.members) end[v] = start_[v] + zone.move;
-    moved.insert(moved.end(), zone.members.begin(), zone.members.end());
+    moved.append_range(zone.members);
   }
   return moved;
 }

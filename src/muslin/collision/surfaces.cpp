@@ -17,8 +17,8 @@ Surfaces::Surfaces(const Mesh& cloth, const Mesh& collider)
 Points joined(std::span<const Vec3> cloth, std::span<const Vec3> collider) {
   Points all;
   all.reserve(cloth.size() + collider.size());
-  all.insert(all.end(), cloth.begin(), cloth.end());
-  all.insert(all.end(), collider.begin(), collider.end());
+  all.append_range(cloth);
+  all.append_range(collider);
   return all;
 }
 

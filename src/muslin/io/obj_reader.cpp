@@ -94,8 +94,7 @@ Mesh read_obj(const std::filesystem::path& path, UvMap* seamed_uv) {
     // Corners that have no UV share one at zero.
     const auto none = static_cast<int>(polygons.uvs.size());
     for (Triangle& face : uv_triangles)
-      std::ranges::replace_if(
-          face, [&](int uv) { return uv < 0 || uv >= none; }, none);
+      std::ranges::replace_if(face, [&](int uv) { return uv < 0 || uv >= none; }, none);
     if (std::ranges::any_of(uv_triangles, [&](const Triangle& face) { return std::ranges::max(face) == none; }))
       polygons.uvs.emplace_back(0, 0);
     *seamed_uv = {std::move(polygons.uvs), std::move(uv_triangles)};

@@ -44,7 +44,7 @@ bool parse_whole(std::string_view word, T& value) {
 void check_numbers(std::span<const std::string_view> words, size_t fewest) {
   for (const std::string_view word : words) {
     double value = 0;
-    if (word.find(',') != std::string_view::npos) {
+    if (word.contains(',')) {
       throw Error("'{:.40}' has a comma; write numbers with decimal points, and spaces between them", word);
     }
     if (!parse_whole(word, value)) throw Error("'{:.40}' is not a number", word);
@@ -78,7 +78,7 @@ void check_statement(const Words& words) {
 
 // Other statements are skipped, but skipping a garbled vertex, such as "v1 2 3", would shift every later index.
 bool is_garbled_geometry(std::string_view keyword) {
-  return std::string_view("vVfF").find(keyword[0]) != std::string_view::npos &&
+  return std::string_view("vVfF").contains(keyword[0]) &&
          (keyword.size() == 1 || std::isalpha(static_cast<unsigned char>(keyword[1])) == 0);
 }
 
@@ -87,7 +87,7 @@ bool is_garbled_geometry(std::string_view keyword) {
 ObjGeometry check_obj_syntax(std::string_view contents, const std::string& file_name) {
   contents = contents.substr(0, contents.find_last_not_of("\r\n") + 1);
   if (contents.ends_with('\0')) contents.remove_suffix(1);  // ZBrush's last line
-  if (contents.find('\0') != std::string_view::npos) {
+  if (contents.contains('\0')) {
     throw Error("{}: is binary or UTF-16, not OBJ text; export it as OBJ, in UTF-8", file_name);
   }
   ObjGeometry geometry;

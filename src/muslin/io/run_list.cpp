@@ -51,8 +51,7 @@ RunList runs_under(const fs::path& path) {
   for (const auto& entry : fs::recursive_directory_iterator(path, fs::directory_options::follow_directory_symlink)) {
     const std::string name = entry.path().filename();
     // Hidden files are unfinished outputs, or the litter of other systems.
-    const bool is_run =
-        name.ends_with(".npz") && !name.starts_with('.') && name.find("_processed_cloth") == std::string::npos;
+    const bool is_run = name.ends_with(".npz") && !name.starts_with('.') && !name.contains("_processed_cloth");
     if (is_run && entry.is_regular_file()) runs.push_back(entry.path());
   }
   std::sort(runs.begin(), runs.end());
@@ -61,7 +60,7 @@ RunList runs_under(const fs::path& path) {
 
 RunList runs_listed_in(const fs::path& list) {
   std::string text = read_file(list);
-  if (text.find('\0') != std::string::npos) throw Error("{}: is not UTF-8 text; save it as that", list.string());
+  if (text.contains('\0')) throw Error("{}: is not UTF-8 text; save it as that", list.string());
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   std::istringstream lines(text);
   RunList runs;

@@ -38,7 +38,7 @@ namespace {
 
 size_t edit_distance(const std::string& a, const std::string& b) {
   std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const char letter : a) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j < row.size(); ++j)
@@ -56,7 +56,7 @@ std::optional<double> finite_number(const toml::node& node) {
 
 Settings Settings::load(const fs::path& path) try {
   const std::string text = read_file(path);
-  if (text.find('\0') != std::string::npos) throw Error("{}: is not UTF-8 text; save it as that", path.string());
+  if (text.contains('\0')) throw Error("{}: is not UTF-8 text; save it as that", path.string());
   const auto document = std::make_shared<toml::table>(toml::parse(text));
   return Settings(std::make_shared<Table>(Table{document, document.get(), path, path.parent_path(), ""}));
 } catch (const toml::parse_error& error) {

@@ -9,7 +9,7 @@ namespace muslin {
 // Groups of the numbers from 0, each named by its lowest member.
 class DisjointSets {
  public:
-  explicit DisjointSets(size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
+  explicit DisjointSets(size_t count) : parents_(count) { std::ranges::iota(parents_, 0); }
 
   int find(int item) {
     while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];

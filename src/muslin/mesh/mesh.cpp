@@ -35,8 +35,8 @@ void append(Triangles& triangles, const Triangles& more, size_t first_vertex) {
 
 void append(Mesh& mesh, const Mesh& part) {
   append(mesh.triangles, part.triangles, mesh.vertices.size());
-  mesh.vertices.insert(mesh.vertices.end(), part.vertices.begin(), part.vertices.end());
-  mesh.uv.insert(mesh.uv.end(), part.uv.begin(), part.uv.end());
+  mesh.vertices.append_range(part.vertices);
+  mesh.uv.append_range(part.uv);
   if (mesh.uv.size() != mesh.vertices.size()) mesh.uv.clear();
 }
 

@@ -69,7 +69,7 @@ std::vector<T> parallel_collect(size_t count, size_t grain, const Emit& emit) {
   for (const auto& list : lists) total += list.size();
   std::vector<T> all;
   all.reserve(total);
-  for (const auto& list : lists) all.insert(all.end(), list.begin(), list.end());
+  for (const auto& list : lists) all.append_range(list);
   return all;
 }
 

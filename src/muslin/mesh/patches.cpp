@@ -86,7 +86,7 @@ Patches::Patches(const Mesh& mesh, int count) : blends(mesh.vertices.size()) {
       centre += fine.areas[v] * fine.places[v];
     }
     centre /= area;
-    members.insert(members.end(), list.begin(), list.end());
+    members.append_range(list);
     starts.push_back(static_cast<int>(members.size()));
   }
   for (const auto& [a, b] : fine.edges) {

@@ -195,7 +195,7 @@ void weld_collider(Trajectory& scene) {
 Authored authored_cloth(const Trajectory& run) {
   if (run.authored) return *run.authored;
   Authored same{std::vector<int>(run.rest.vertices.size()), run.rest.triangles, uv_of(run.rest)};
-  std::iota(same.sources.begin(), same.sources.end(), 0);
+  std::ranges::iota(same.sources, 0);
   return same;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 struct Setting {
   std::string_view name;
-  int NetworkConfig::*value;
+  int NetworkConfig::* value;
   int least, most;  // the upper limits only keep sizes from overflowing
 };
 

@@ -83,7 +83,7 @@ MeshContext::MeshContext(std::span<const MeshContext* const> parts, Device devic
 ColliderContext::ColliderContext(const Triangles& faces, int64_t vertex_count, Device device) {
   std::vector<int> offsets{0}, members;
   for (const Triangle& face : faces) {
-    members.insert(members.end(), face.begin(), face.end());
+    members.append_range(face);
     offsets.push_back(static_cast<int>(members.size()));
   }
   TORCH_CHECK(std::ranges::all_of(members, [=](int v) { return v >= 0 && v < vertex_count; }),

@@ -16,8 +16,7 @@ Model::Model(StoredModel stored) : notes(std::move(stored.notes)) {
   for (auto& [name, tensor] : stored.tensors) {
     // The tensor takes the values over: a copy would double the memory that loading needs.
     const auto values = std::make_shared<std::vector<float>>(std::move(tensor.values));
-    tensors[name] = at::from_blob(
-        values->data(), tensor.shape, [values](void*) {}, at::kFloat);
+    tensors[name] = at::from_blob(values->data(), tensor.shape, [values](void*) {}, at::kFloat);
   }
   network_ = std::make_shared<Network>(stored.config, std::move(tensors));
 }

@@ -29,7 +29,7 @@ void Candidates::add(const std::vector<Pair>& pairs) {
     const double reach = std::max(contact_reach(pairs[i], surfaces_, reach_), kReachPerSkin * skin_);
     list.emplace_back(pairs[i], surfaces_.rest, stiffness_of(pairs[i]), reach, skin_);
   });
-  barriers_.insert(barriers_.end(), added.begin(), added.end());
+  barriers_.append_range(added);
 }
 
 void Candidates::reset(std::span<const Vec3> x, double skin, double stiffness) {

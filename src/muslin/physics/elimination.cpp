@@ -49,9 +49,9 @@ void absorb_children(std::vector<Group>& groups, Group& parent) {
       continue;
     }
     parent.zeros = zeros;
-    child.rows.insert(child.rows.end(), parent.rows.begin(), parent.rows.end());
+    child.rows.append_range(parent.rows);
     parent.rows = std::move(child.rows);
-    parent.children.insert(parent.children.end(), child.children.begin(), child.children.end());
+    parent.children.append_range(child.children);
     child = {};
   }
 }
@@ -98,7 +98,7 @@ std::vector<int> children_first(const std::vector<Group>& groups) {
   for (std::vector<int> stack = groups.back().children; !stack.empty();) {
     order.push_back(stack.back());
     stack.pop_back();
-    stack.insert(stack.end(), groups[order.back()].children.begin(), groups[order.back()].children.end());
+    stack.append_range(groups[order.back()].children);
   }
   std::reverse(order.begin(), order.end());
   return order;
@@ -155,7 +155,7 @@ Elimination::Elimination(const BlockMatrix& pattern) {
     node.width = static_cast<int>(group.rows.size());
     node.below = std::move(group.below);
     for (const int child : group.children) node.children.push_back(node_of_group[child]);
-    row_at.insert(row_at.end(), group.rows.begin(), group.rows.end());
+    row_at.append_range(group.rows);
     node_at.resize(row_at.size(), node_of_group[index]);
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 struct Field {
   std::string_view name;
-  double Material::*member;
+  double Material::* member;
   double least, most;
 };
 

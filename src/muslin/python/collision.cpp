@@ -26,9 +26,8 @@ class Contacts {
   }
 
   ArrayOut weights(const PointsIn& start, const PointsIn& end, double epsilon, bool self, bool collider) {
-    return array_out(work([&] {
-      return ccd_weights(surfaces_, broad_phase_, finite(start), finite(end), {epsilon, self, collider});
-    }));
+    return array_out(work(
+        [&] { return ccd_weights(surfaces_, broad_phase_, finite(start), finite(end), {epsilon, self, collider}); }));
   }
 
   int crossings(const PointsIn& x) {

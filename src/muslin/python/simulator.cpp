@@ -28,7 +28,7 @@ class Session {
     locked([&](Simulator& simulator) { simulator.step({collider, kept}); });
   }
 
-  Points by_vertex(Points State::*field) {
+  Points by_vertex(Points State::* field) {
     return locked([&](const Simulator& simulator) {
       Points values;
       values.reserve(sources_.size());

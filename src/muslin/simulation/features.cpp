@@ -85,7 +85,7 @@ Features::Features(const Cloth& cloth, const World& world, int patches)
     }
     for (Spoke& spoke : std::span(spokes_).subspan(spoke_starts_.back()))
       spoke.per_length = 1 / std::max(spoke.rest_length, kShortestEdgeShare * longest);
-    corners_.insert(corners_.end(), corners_at[v].begin(), corners_at[v].end());
+    corners_.append_range(corners_at[v]);
     spoke_starts_.push_back(static_cast<int>(spokes_.size()));
     corner_starts_.push_back(static_cast<int>(corners_.size()));
   }

@@ -20,7 +20,7 @@ class Flight {
   const Vec3& velocity(int vertex) const { return velocities_[part_of_[vertex]]; }
   const Vec3& centre(int vertex) const { return centres_[part_of_[vertex]]; }
 
-  bool all_at_ease() const { return std::ranges::find(at_ease_, 0) == at_ease_.end(); }
+  bool all_at_ease() const { return !std::ranges::contains(at_ease_, 0); }
 
   // Takes out of the correction whatever would move the centre of a part in flight.
   void balance(std::span<Vec3> correction) const;

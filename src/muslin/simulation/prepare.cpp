@@ -139,7 +139,7 @@ void aim_pins(Trajectory& scene) {
     const Frame pose = scene.commanded_collider_at(frame);
     for (const Rider& rider : riders) targets.push_back(rider.on(pose));
   });
-  scene.pins.insert(scene.pins.end(), scene.attached.begin(), scene.attached.end());
+  scene.pins.append_range(scene.attached);
   scene.attached.clear();
 }
 

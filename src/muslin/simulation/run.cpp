@@ -25,9 +25,9 @@ double Report::mean_step_ms() const {
 }
 
 void Report::append(const Report& other) {
-  step_ms.insert(step_ms.end(), other.step_ms.begin(), other.step_ms.end());
+  step_ms.append_range(other.step_ms);
   for (const auto& [stage, spent] : other.stage_ms) stage_ms[stage] += spent;
-  crossings.insert(crossings.end(), other.crossings.begin(), other.crossings.end());
+  crossings.append_range(other.crossings);
   collider_yield.most = std::max(collider_yield.most, other.collider_yield.most);
   pin_yield.most = std::max(pin_yield.most, other.pin_yield.most);
   newton_iterations += other.newton_iterations;

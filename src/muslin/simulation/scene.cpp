@@ -32,7 +32,7 @@ void add_to_collider(Trajectory& scene, const Mesh& part) {
   append(scene.collider_triangles, part.triangles, scene.collider.vertices());
   const Frame corners = to_frame(part.vertices);
   for (Track* track : {&scene.collider, &scene.collider_target})
-    track->change_each([&](Frame& pose, size_t) { pose.insert(pose.end(), corners.begin(), corners.end()); });
+    track->change_each([&](Frame& pose, size_t) { pose.append_range(corners); });
 }
 
 Trajectory dressed(Trajectory scene, std::span<const Piece> pieces, const Placement& placement) {

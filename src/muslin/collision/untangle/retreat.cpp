@@ -63,8 +63,7 @@ class Skin {
     std::vector<uint8_t> marks(cloth_vertices_ + welded_.size(), 0);
     for (int ring = 0; ring <= rings; ++ring) {
       for (const int v : std::exchange(front, {})) {
-        if (std::exchange(marks[v], 1) == 0)
-          front.insert(front.end(), adjacency_.of(v).begin(), adjacency_.of(v).end());
+        if (std::exchange(marks[v], 1) == 0) front.append_range(adjacency_.of(v));
       }
     }
     return marks;

@@ -12,7 +12,7 @@ std::vector<Exported> Exported::all_of(const Trajectory& run) {
   std::vector<Exported> all{cloth_of(run)};
   if (run.collider_triangles.empty()) return all;
   Authored collider{std::vector<int>(run.collider.vertices()), run.collider_triangles, {}};
-  std::iota(collider.sources.begin(), collider.sources.end(), 0);
+  std::ranges::iota(collider.sources, 0);
   all.push_back({"collider", std::move(collider), run.collider.slice(0, run.cloth.size())});
   return all;
 }

@@ -76,7 +76,7 @@ class GlbBuilder {
     view.buffer = 0;
     view.byteOffset = data.size();
     view.byteLength = bytes.size();
-    data.insert(data.end(), bytes.begin(), bytes.end());
+    data.append_range(bytes);
     return static_cast<int>(model_.bufferViews.size()) - 1;
   }
 

@@ -74,7 +74,7 @@ class GltfReader {
       const int index = order[place];
       const tinygltf::Node& stated = model_.nodes[index];
       place_of_[index] = static_cast<int>(place);
-      order.insert(order.end(), stated.children.begin(), stated.children.end());
+      order.append_range(stated.children);
       Rig::Node& node = rig_.nodes.emplace_back();
       node.parent = parents[index] < 0 ? -1 : place_of_[parents[index]];
       copy_if_stated(stated.translation, node.translation);
@@ -98,7 +98,7 @@ class GltfReader {
 
   Triangles triangles_of(const tinygltf::Primitive& primitive, const Points& vertices) {
     std::vector<int> corners(vertices.size());
-    std::iota(corners.begin(), corners.end(), 0);
+    std::ranges::iota(corners, 0);
     if (primitive.indices >= 0) {
       const Eigen::MatrixXd indices = accessors_.read(primitive.indices, 1);
       std::vector<int> listed;

@@ -57,8 +57,7 @@ class CheckpointReader {
       throw Error("record '{}' is implausibly large", name);
     auto [data, size] = archive_.getRecord(name);
     const auto owner = std::make_shared<at::DataPtr>(std::move(data));
-    return at::from_blob(
-        owner->get(), {static_cast<int64_t>(size / at::elementSize(type))}, [owner](void*) {}, type);
+    return at::from_blob(owner->get(), {static_cast<int64_t>(size / at::elementSize(type))}, [owner](void*) {}, type);
   }
 
   StoredTensor read(const std::string& name, const PickledTensor& pickled) try {

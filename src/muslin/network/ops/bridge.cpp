@@ -54,7 +54,7 @@ bool wants_gradient(std::initializer_list<Tensor> inputs) {
 }
 
 void record_gradient(const Tensor& out, const std::vector<Tensor>& inputs, Backward backward) {
-  const auto node = std::make_shared<KernelBackward>(std::move(backward));
+  const decltype(torch::autograd::Edge::function) node(std::make_unique<KernelBackward>(std::move(backward)));
   node->set_next_edges(torch::autograd::collect_next_edges(inputs));
   Tensor handle = out;
   torch::autograd::create_gradient_edge(handle, node);

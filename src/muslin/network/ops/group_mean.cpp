@@ -19,7 +19,7 @@ GroupMean::GroupMean(const std::vector<int>& offsets, const std::vector<int>& me
 GroupMean GroupMean::joined(std::span<const GroupMean> parts, at::Device device) {
   const auto append = [](std::vector<int>& all, const Tensor& more, size_t skipped, int shift) {
     const std::span values(more.const_data_ptr<int>() + skipped, more.numel() - skipped);
-    all.insert(all.end(), values.begin(), values.end());
+    all.append_range(values);
     for (int& value : std::span(all).last(values.size())) value += shift;
   };
   std::vector<int> offsets{0}, members;

@@ -57,7 +57,7 @@ Mat3 gain_of(const Threads& face, std::span<const double> inverse_masses, double
 // batches are mostly of one colour, so that they never wait for each other.
 template <class Batch, class Term, class Fill>
 void deal(const std::vector<Term>& terms, const Regions& regions, std::vector<Elasticity>& parts,
-          std::vector<Batch> Elasticity::*batches, const Fill& fill) {
+          std::vector<Batch> Elasticity::* batches, const Fill& fill) {
   std::vector<std::vector<const Term*>> by_region(parts.size());
   for (const Term& term : terms) by_region[regions.holding(term.vertices)].push_back(&term);
 

@@ -16,7 +16,7 @@ constexpr size_t kSmallestShared = 800;  // a smaller cloth is not worth a secon
 
 Regions::Regions(std::span<const Vec3> rest) : slots_(rest.size()), leaf_of_(rest.size()) {
   std::vector<int> vertices(rest.size());
-  std::iota(vertices.begin(), vertices.end(), 0);
+  std::ranges::iota(vertices, 0);
   const size_t leaves = std::bit_ceil(std::max<size_t>(2, run_count(rest.size(), kLargestLeaf)));
   split(vertices, rest, kWhole, rest.size() <= kSmallestShared ? 1 : static_cast<int>(leaves));
 }

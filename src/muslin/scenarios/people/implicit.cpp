@@ -105,7 +105,7 @@ void trim(Mesh& mesh, const Field& cut) {
   for (const Triangle& t : mesh.triangles) (cut((x[t[0]] + x[t[1]] + x[t[2]]) / 3) > 0 ? removed : kept).push_back(t);
   // Where the cut only grazes the surface, it would leave a hole too small to keep its shape.
   for (const Triangles& patch : shells(removed)) {
-    if (patch.size() < kFewestRemovedFaces) kept.insert(kept.end(), patch.begin(), patch.end());
+    if (patch.size() < kFewestRemovedFaces) kept.append_range(patch);
   }
   mesh.triangles = std::move(kept);
   // A face with all its corners on the border would be flattened onto the cut.

@@ -130,7 +130,7 @@ Trajectory all_colliders(const ScenePlan& plan, const Notice& notice) {
       const size_t first = blend_frames(plan.colliders[i]), period = std::max<size_t>(1, poses.size() - 1 - first);
       Frame pose = poses.held_at(plan.colliders[i].loop && frame > first ? first + (frame - first) % period : frame);
       transform(pose, keyed_motion(plan.colliders[i], frame));
-      all.insert(all.end(), pose.begin(), pose.end());
+      all.append_range(pose);
     }
     scene.collider.push_back(std::move(all));
   }
@@ -166,7 +166,7 @@ UvMap joined_uv(std::span<const Piece> pieces) {
     UvMap own = piece.seamed_uv.triangles.empty() ? UvMap{piece.mesh.uv, piece.mesh.triangles} : piece.seamed_uv;
     if (own.points.empty()) own.points.resize(piece.mesh.vertices.size(), Vec2::Zero());
     append(all.triangles, own.triangles, all.points.size());
-    all.points.insert(all.points.end(), own.points.begin(), own.points.end());
+    all.points.append_range(own.points);
   }
   return all;
 }
@@ -184,7 +184,7 @@ void add_pins(Trajectory& scene, const PinPlan& pins, const ObjectPlan& mover, i
   scene.pin_target.change_each([&](Frame& targets, size_t frame) {
     Frame moved = places;
     transform(moved, keyed_motion(mover, frame));
-    targets.insert(targets.end(), moved.begin(), moved.end());
+    targets.append_range(moved);
   });
 }
 

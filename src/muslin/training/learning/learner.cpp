@@ -126,8 +126,7 @@ Learner::Learner(const Model& model, const TrainingConfig& config, Peers peers)
   std::map<std::vector<int64_t>, Optimiser> by_shape;  // AdamW's is empty
   for (const auto& [name, tensor] : state_->model.network().tensors()) {
     if (!tensor.requires_grad()) continue;
-    const bool is_hidden_matrix =
-        tensor.dim() == 2 && tensor.size(0) > 1 && name.find("to_output") == std::string::npos;
+    const bool is_hidden_matrix = tensor.dim() == 2 && tensor.size(0) > 1 && !name.contains("to_output");
     const bool muon = config.muon && is_hidden_matrix;
     Optimiser& optimiser = by_shape[muon ? tensor.sizes().vec() : std::vector<int64_t>()];
     optimiser.muon = muon;

@@ -43,9 +43,8 @@ void Replay::remember(std::vector<Sample> samples) {
     if (graphs_.try_emplace(sample.mesh).second) unseen.push_back(sample.mesh);
     samples_.push_back(std::move(sample));
   }
-  parallel_jobs(unseen.size(), [&](size_t i) {
-    graphs_.at(unseen[i]) = Patches(read(unseen[i], {0, 1}).rest, patches_).graph;
-  });
+  parallel_jobs(unseen.size(),
+                [&](size_t i) { graphs_.at(unseen[i]) = Patches(read(unseen[i], {0, 1}).rest, patches_).graph; });
   if (std::ssize(round_sizes_) <= config_.labels.remembered_rounds) return;
   samples_.erase(samples_.begin(), samples_.begin() + static_cast<ptrdiff_t>(round_sizes_.front()));
   round_sizes_.pop_front();
@@ -68,7 +67,7 @@ std::vector<Sample> Replay::label_own_share(int round, const Model& model) const
   }
   // The finest take longest, so they begin first.
   std::vector<size_t> order(rollouts.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, std::greater(), [&](size_t i) { return rollouts[i].mesh; });
   parallel_jobs(rollouts.size(), [&](size_t i) {
     Rollout& rollout = rollouts[order[i]];
