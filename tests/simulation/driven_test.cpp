@@ -73,7 +73,15 @@ TEST_P(EitherEngine, AGripHoldsByFrictionOnlyWhileItSqueezes) {
   EXPECT_NEAR(rise(59), 0.125, 0.005);
   EXPECT_LT(rise(79), -0.1);
   const Yielding& yield = tight.report.collider_yield;
-  EXPECT_NEAR(yield.by_frame[50], 0.0035, 0.0015);
+  // The pads share the overlap and the contacts' gaps between them, though not evenly at every vertex.
+  double across = 0, farthest = 0;
+  for (size_t v = 0; v < 18; ++v) {
+    const Eigen::Vector3f offset = tight.trajectory.collider[50][v] - tight.trajectory.collider_target[50][v];
+    across += std::abs(offset.x()) / 18;
+    farthest = std::max<double>(farthest, offset.norm());
+  }
+  EXPECT_NEAR(across, 0.003, 0.001);
+  EXPECT_NEAR(yield.by_frame[50], farthest, 1e-6);
   EXPECT_LT(yield.most, 0.01);
   EXPECT_NEAR(yield.place.y(), 0.18, 0.1);
   EXPECT_EQ(yield.by_frame.back(), 0);
