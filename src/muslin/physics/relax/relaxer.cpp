@@ -26,18 +26,11 @@ constexpr double kStiffShare = 0.7;  // of the iterations: folds that need more 
 constexpr size_t kPairsPerRun = 512;
 
 // A pair that is nearest at a face's rim, or at an edge's end, would be a wall in the way of cloth that slides by.
-bool faces_squarely(const Pair& pair, const Closest& closest, std::span<const Vec3> x) {
-  const PairAxes axes = pair_axes(pair.kind, corners_of(pair.vertices, x));
+bool faces_squarely(PairKind kind, const Corners& corners, const Closest& closest) {
+  const PairAxes axes = pair_axes(kind, corners);
   const Vec3 normal = axes.u.cross(axes.v);
   const double along = normal.dot(closest.offset);
   return along * along > 0.9 * normal.squaredNorm() * closest.offset.squaredNorm();
-}
-
-// The direction that parted a pair at the start mostly still does at the end, and then it did all the way.
-bool stays_parted(PairKind kind, const Corners& end, const Vec3& direction, double least) {
-  const std::array heights{direction.dot(end[0]), direction.dot(end[1]), direction.dot(end[2]), direction.dot(end[3])};
-  const auto* second = heights.begin() + first_size(kind);
-  return *std::min_element(heights.begin(), second) - *std::max_element(second, heights.end()) > least;
 }
 
 double watched_distance(const Surfaces& surfaces, double reach) {
@@ -70,7 +63,7 @@ void Relaxer::begin(const State& state, Points& x) {
     elasticity_[region].release();
     grips_[region].clear();
   });
-  look_toward(x);
+  contacts_ = watch(x);
   add_resting(x, state.yields);
   load(x);
   for (std::vector<Grip>& grips : grips_) {
@@ -80,18 +73,26 @@ void Relaxer::begin(const State& state, Points& x) {
   last_points_ = halfway_points_ = late_points_ = points_;
 }
 
-void Relaxer::look_toward(Points& x) {
-  const std::vector<Pair> pairs = broad_phase_.pairs_without_flood(start_, x, watched_distance(surfaces_, reach_));
-  watched_.resize(pairs.size());
-  parallel_for(pairs.size(), kPairsPerRun, [&](size_t i) {
-    const Closest closest = closest_points(pairs[i], start_);
-    watched_[i] = {pairs[i], closest, closest.distance()};
+void Relaxer::look_toward(Points& x) { watch(x); }
+
+// Returns the contacts of the pairs that start at rest on each other.
+std::vector<Contact> Relaxer::watch(Points& x) {
+  watched_ = broad_phase_.pairs_without_flood(start_, x, watched_distance(surfaces_, reach_));
+  partings_.resize(watched_.size());
+  return parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& resting) {
+    const Pair& pair = watched_[i];
+    const Corners corners = corners_of(pair.vertices, start_);
+    const Closest closest = closest_points(pair.kind, corners);
+    const double distance = closest.distance();
+    partings_[i] = to_point4(closest.offset / distance) + Point4(0, 0, 0, static_cast<float>(distance));
+    if (distance <= kWatchedShare * reach_ && faces_squarely(pair.kind, corners, closest))
+      resting.push_back(contact_for(pair, closest, distance));
   });
 }
 
-Contact Relaxer::contact_for(const Watched& watched, const Closest& closest) const {
-  const double full_gap = kGapShare * contact_reach(watched.pair, surfaces_, reach_);
-  return {watched.pair, closest, std::min(full_gap, watched.distance + kOpeningShare * full_gap)};
+Contact Relaxer::contact_for(const Pair& pair, const Closest& closest, double start_distance) const {
+  const double full_gap = kGapShare * contact_reach(pair, surfaces_, reach_);
+  return {pair, closest, std::min(full_gap, start_distance + kOpeningShare * full_gap)};
 }
 
 std::optional<Grip> Relaxer::grip_for(const Contact& contact, size_t index, std::span<const Vec3> x) const {
@@ -143,11 +144,6 @@ std::vector<double> Relaxer::squeezes(std::span<const Contact> contacts, std::sp
 }
 
 void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields) {
-  contacts_ = parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& list) {
-    const Watched& watched = watched_[i];
-    if (watched.distance > kWatchedShare * reach_ || !faces_squarely(watched.pair, watched.closest, start_)) return;
-    list.push_back(contact_for(watched, watched.closest));
-  });
   const std::vector<double> forces = squeezes(contacts_, yields);
   const auto grips = parallel_collect<Grip>(contacts_.size(), kPairsPerRun, [&](size_t c, std::vector<Grip>& list) {
     Contact contact = contacts_[c];
@@ -168,17 +164,17 @@ void Relaxer::add_resting(std::span<const Vec3> x, std::span<const Yield> yields
 
 void Relaxer::add_hits(std::span<const Vec3> x) {
   auto hits = parallel_collect<Hit>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Hit>& list) {
-    const double gap = std::min(kGapShare * reach_, watched_[i].distance);
-    const Pair& pair = watched_[i].pair;
+    const double gap = std::min<double>(kGapShare * reach_, partings_[i].w());
+    const Pair& pair = watched_[i];
     const Corners to = corners_of(pair.vertices, x);
-    if (stays_parted(pair.kind, to, watched_[i].closest.offset, 0.5 * gap * watched_[i].distance)) return;
+    // The direction that parted a pair at the start mostly still does at the end, and then it did all the way.
+    if (gap_along(partings_[i].head<3>().cast<double>(), pair.kind, to) > 0.5 * gap) return;
     const Corners from = corners_of(pair.vertices, start_);
     if (const auto impact = first_impact(pair.kind, from, to, {0.25 * gap, 0.5 * gap})) list.push_back({pair, *impact});
   });
   keep_earliest(hits, cloth_.size());
   for (const Hit& hit : hits) {
-    const Closest closest = closest_points(hit.pair, start_);
-    contacts_.push_back(contact_for({hit.pair, closest, closest.distance()}, hit.impact.closest));
+    contacts_.push_back(contact_for(hit.pair, hit.impact.closest, closest_points(hit.pair, start_).distance()));
     if (const auto grip = grip_for(contacts_.back(), contacts_.size() - 1, x)) grips_[grip->region].push_back(*grip);
   }
 }

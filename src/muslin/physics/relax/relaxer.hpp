@@ -51,14 +51,8 @@ class Relaxer {
   Points collider_forces() const;
 
  private:
-  // A pair that may become a contact, as it stands at the start.
-  struct Watched {
-    Pair pair;
-    Closest closest;
-    double distance;
-  };
-
-  Contact contact_for(const Watched& watched, const Closest& closest) const;
+  std::vector<Contact> watch(Points& x);
+  Contact contact_for(const Pair& pair, const Closest& closest, double start_distance) const;
   std::optional<Grip> grip_for(const Contact& contact, size_t index, std::span<const Vec3> x) const;
   std::vector<double> squeezes(std::span<const Contact> contacts, std::span<const Yield> yields) const;
   void add_resting(std::span<const Vec3> x, std::span<const Yield> yields);
@@ -79,7 +73,9 @@ class Relaxer {
   std::span<const Vec3> start_;
   Vec3 origin_ = Vec3::Zero();  // of the float32 positions
   std::vector<Point4> points_, last_points_, halfway_points_, late_points_;
-  std::vector<Watched> watched_;
+  std::vector<Pair> watched_;  // the pairs that may become contacts
+  std::vector<Point4>
+      partings_;  // of each, at the start: the direction between its nearest points, then their distance
   std::vector<Contact> contacts_;
 };
 
