@@ -11,8 +11,11 @@ namespace muslin {
 void Peers::sum(at::Tensor& values) const {
   if (count == 1) return;
   torch::jit::Stack stack{values, "sum", group};
-  for (const char* name : {"_c10d_functional::all_reduce_", "_c10d_functional::wait_tensor"})
-    c10::Dispatcher::singleton().findSchemaOrThrow(name, "").callBoxed(stack);
+  for (const char* name : {"_c10d_functional::all_reduce_", "_c10d_functional::wait_tensor"}) {
+    const c10::OperatorHandle collective = c10::Dispatcher::singleton().findSchemaOrThrow(name, "");
+    collective.schema().checkAndNormalizeInputs(stack);  // adds the defaults
+    collective.callBoxed(stack);
+  }
 }
 
 void Peers::wait_for_all() const {
