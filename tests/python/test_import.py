@@ -170,7 +170,8 @@ def test_an_untidy_export_drapes_as_the_clean_mesh_and_comes_back_as_it_was(mesh
     untidy[5::7] = untidy[5::7][:, [0, 2, 1]]
     untidy = np.vstack([untidy, untidy[:3], [[0, 1, 1]]])
     points = np.vstack([x[sources], [[0.1, 0, 0.1]]])
-    uv = np.round(np.column_stack([points[:, 0] + 5 * (np.arange(len(points)) >= len(x)), points[:, 2]]), 4)
+    island = (points[:, 0] > x[8, 0]) | (np.arange(len(points)) >= len(x))
+    uv = np.column_stack([points[:, 0] + 5 * island, points[:, 2]])
     text = [f"v {a} {b} {c}" for a, b, c in points] + [f"vt {u} {v}" for u, v in uv]
     Path("untidy.obj").write_text("\r\n".join(text + [f"f {a}/{a} {b}/{b} {c}/{c}" for a, b, c in untidy + 1]))
 
@@ -181,7 +182,9 @@ def test_an_untidy_export_drapes_as_the_clean_mesh_and_comes_back_as_it_was(mesh
     assert crossed_frames(Path("out.npz")) == []
     last = np.array(lines_of("frames/frame_0039.obj", "v"), float)
     np.testing.assert_array_equal(last[len(x) : -1], last[seam])
-    assert np.linalg.norm(last[:-1] - np.load("clean.npz")["traj"][-1][sources], axis=1).mean() < 0.01
+    # Soon after landing, the symmetric sheet buckles whichever way rounding tips it.
+    landed = np.array(lines_of("frames/frame_0008.obj", "v"), float)
+    assert np.linalg.norm(landed[:-1] - np.load("clean.npz")["traj"][8][sources], axis=1).mean() < 1e-4
     np.testing.assert_allclose(np.array(lines_of("frames/frame_0039.obj", "vt"), float)[:-1], uv[:-1])
     assert lines_of("frames/frame_0039.obj", "f") == lines_of("untidy.obj", "f")
 
