@@ -12,7 +12,7 @@ HELD_OUT = ROOT / "data/held-out"  # kept, as it takes ten minutes to make
 SCENARIOS = ["drop", "garment", "grasp"]
 SEED, RUNS = 900, 5
 REPEATS = 3
-FINE = {10_000: 240, 40_000: 31}  # vertices, and the frames that are scored
+FINE = [(10_000, 240), (40_000, 240), (40_000, 31)]  # vertices, and the frames that are scored
 
 
 def held_out() -> Path:
@@ -77,7 +77,7 @@ def run_floor(folder: Path) -> None:
 
 def run_resolution(folder: Path) -> None:
     def rows() -> Iterator[list[object]]:
-        for vertices, frames in FINE.items():
+        for vertices, frames in FINE:
             command = ["evaluate", held_out(), "--frames", frames, "--no-restarts"]
             coarse, fine = (
                 report_of(folder, *command, *flags)["scenarios"] for flags in ([], ["--subdivide", vertices])
