@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "muslin/collision/pair.hpp"
 
 namespace muslin {
@@ -20,13 +18,6 @@ Closest closest_points(PairKind kind, const Corners& corners);
 
 inline Closest closest_points(const Pair& pair, std::span<const Vec3> x) {
   return closest_points(pair.kind, corners_of(pair.vertices, x));
-}
-
-// How far the whole of the first primitive is beyond the second, along a unit direction. They are no nearer than that.
-inline double gap_along(const Vec3& direction, PairKind kind, const Corners& x) {
-  const double second = direction.dot(x[1] - x[0]);
-  const double last_two = std::max(direction.dot(x[2] - x[0]), direction.dot(x[3] - x[0]));
-  return kind == PairKind::vertex_face ? -std::max(second, last_two) : std::min(0.0, second) - last_two;
 }
 
 // Two directions that span the plane in which the pair would touch, and a step from one primitive to the other.

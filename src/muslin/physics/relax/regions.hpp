@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "muslin/mesh/mesh.hpp"
 
 namespace muslin {
@@ -7,7 +9,15 @@ namespace muslin {
 // A position in one register. Relaxing keeps the inverse mass in its last place; elsewhere that is zero.
 using Point4 = Eigen::Vector4f;
 
-inline Point4 to_point4(const Vec3& p) { return Eigen::Vector4d(p.x(), p.y(), p.z(), 0).cast<float>(); }
+// Eigen would store the parts one by one, and the processor stalls on loading them as a whole.
+inline Point4 to_point4(const Vec3& p, double fourth = 0) {
+  using Whole [[gnu::vector_size(sizeof(Point4))]] = float;
+  const Whole whole{static_cast<float>(p.x()), static_cast<float>(p.y()), static_cast<float>(p.z()),
+                    static_cast<float>(fourth)};
+  Point4 point;
+  std::memcpy(point.data(), &whole, sizeof whole);
+  return point;
+}
 
 // The cloth halved again and again, so that threads can work on its parts at once. Region 1 is all of it, and the
 // halves of region r are 2r and 2r + 1. They depend on the mesh alone, so the thread count changes nothing. Each vertex

@@ -33,6 +33,13 @@ bool faces_squarely(PairKind kind, const Corners& corners, const Closest& closes
   return along * along > 0.9 * normal.squaredNorm() * closest.offset.squaredNorm();
 }
 
+// How far the whole of the first primitive is beyond the second, along a unit direction. They are no nearer than that.
+double gap_along(const Vec3& direction, PairKind kind, const Corners& x) {
+  const auto along = [&](int corner) { return direction.dot(x[corner] - x[0]); };
+  const int first = first_size(kind);
+  return std::min(0.0, along(first - 1)) - std::max({along(first), along(2), along(3)});
+}
+
 double watched_distance(const Surfaces& surfaces, double reach) {
   return std::clamp(kWatchedPerEdge * surfaces.mean_edge, reach, kWatchedShare * reach);
 }
@@ -63,7 +70,7 @@ void Relaxer::begin(const State& state, Points& x) {
     elasticity_[region].release();
     grips_[region].clear();
   });
-  contacts_ = watch(x);
+  contacts_ = watch(x, kWatchedShare * reach_);
   add_resting(x, state.yields);
   load(x);
   for (std::vector<Grip>& grips : grips_) {
@@ -73,10 +80,10 @@ void Relaxer::begin(const State& state, Points& x) {
   last_points_ = halfway_points_ = late_points_ = points_;
 }
 
-void Relaxer::look_toward(Points& x) { watch(x); }
+void Relaxer::look_toward(Points& x) { watch(x, 0); }
 
-// Returns the contacts of the pairs that start at rest on each other.
-std::vector<Contact> Relaxer::watch(Points& x) {
+// Returns the contacts of the pairs that start at rest on each other, within that distance.
+std::vector<Contact> Relaxer::watch(Points& x, double resting_within) {
   watched_ = broad_phase_.pairs_without_flood(start_, x, watched_distance(surfaces_, reach_));
   partings_.resize(watched_.size());
   return parallel_collect<Contact>(watched_.size(), kPairsPerRun, [&](size_t i, std::vector<Contact>& resting) {
@@ -84,8 +91,8 @@ std::vector<Contact> Relaxer::watch(Points& x) {
     const Corners corners = corners_of(pair.vertices, start_);
     const Closest closest = closest_points(pair.kind, corners);
     const double distance = closest.distance();
-    partings_[i] = to_point4(closest.offset / distance) + Point4(0, 0, 0, static_cast<float>(distance));
-    if (distance <= kWatchedShare * reach_ && faces_squarely(pair.kind, corners, closest))
+    partings_[i] = to_point4(closest.offset / distance, distance);
+    if (distance <= resting_within && faces_squarely(pair.kind, corners, closest))
       resting.push_back(contact_for(pair, closest, distance));
   });
 }
@@ -180,9 +187,7 @@ void Relaxer::add_hits(std::span<const Vec3> x) {
 }
 
 void Relaxer::load(std::span<const Vec3> x) {
-  for (int v = 0; v < cloth_.size(); ++v) {
-    points_[regions_.slot(v)] = to_point4(x[v] - origin_) + Point4(0, 0, 0, static_cast<float>(inverse_masses_[v]));
-  }
+  for (int v = 0; v < cloth_.size(); ++v) points_[regions_.slot(v)] = to_point4(x[v] - origin_, inverse_masses_[v]);
 }
 
 void Relaxer::store(Points& x) const {

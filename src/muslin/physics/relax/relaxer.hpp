@@ -51,7 +51,7 @@ class Relaxer {
   Points collider_forces() const;
 
  private:
-  std::vector<Contact> watch(Points& x);
+  std::vector<Contact> watch(Points& x, double resting_within);
   Contact contact_for(const Pair& pair, const Closest& closest, double start_distance) const;
   std::optional<Grip> grip_for(const Contact& contact, size_t index, std::span<const Vec3> x) const;
   std::vector<double> squeezes(std::span<const Contact> contacts, std::span<const Yield> yields) const;
@@ -73,9 +73,8 @@ class Relaxer {
   std::span<const Vec3> start_;
   Vec3 origin_ = Vec3::Zero();  // of the float32 positions
   std::vector<Point4> points_, last_points_, halfway_points_, late_points_;
-  std::vector<Pair> watched_;  // the pairs that may become contacts
-  std::vector<Point4>
-      partings_;  // of each, at the start: the direction between its nearest points, then their distance
+  std::vector<Pair> watched_;     // the pairs that may become contacts
+  std::vector<Point4> partings_;  // of each, at the start: the direction across its gap, then the gap
   std::vector<Contact> contacts_;
 };
 
