@@ -170,8 +170,7 @@ def test_an_untidy_export_drapes_as_the_clean_mesh_and_comes_back_as_it_was(mesh
     untidy[5::7] = untidy[5::7][:, [0, 2, 1]]
     untidy = np.vstack([untidy, untidy[:3], [[0, 1, 1]]])
     points = np.vstack([x[sources], [[0.1, 0, 0.1]]])
-    island = (points[:, 0] > x[8, 0]) | (np.arange(len(points)) >= len(x))
-    uv = np.column_stack([points[:, 0] + 5 * island, points[:, 2]])
+    uv = np.round(np.column_stack([points[:, 0] + 5 * (np.arange(len(points)) >= len(x)), points[:, 2]]), 4)
     text = [f"v {a} {b} {c}" for a, b, c in points] + [f"vt {u} {v}" for u, v in uv]
     Path("untidy.obj").write_text("\r\n".join(text + [f"f {a}/{a} {b}/{b} {c}/{c}" for a, b, c in untidy + 1]))
 

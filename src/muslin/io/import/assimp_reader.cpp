@@ -93,6 +93,7 @@ class AssimpReader {
     Rig::Track& track = clip.tracks.emplace_back(Rig::Track{node, target, Rig::Track::Curve::linear, {}, {}});
     track.values.resize(converted(keys[0].mValue).size(), std::ssize(keys));
     for (const Key& key : keys) {
+      // Assigning the column draws a false warning of bounds from GCC 16.
       std::ranges::copy(converted(key.mValue), track.values.col(std::ssize(track.times)).begin());
       track.times.push_back(key.mTime / rate);
     }

@@ -54,6 +54,7 @@ bool wants_gradient(std::initializer_list<Tensor> inputs) {
 }
 
 void record_gradient(const Tensor& out, const std::vector<Tensor>& inputs, Backward backward) {
+  // PyTorch 2.11, which GPU machines often have, holds a node by another kind of pointer than 2.16 does.
   const decltype(torch::autograd::Edge::function) node(std::make_unique<KernelBackward>(std::move(backward)));
   node->set_next_edges(torch::autograd::collect_next_edges(inputs));
   Tensor handle = out;
