@@ -1,6 +1,6 @@
 #include "muslin/simulation/simulate.hpp"
 
-#include "muslin/simulation/features.hpp"
+#include "muslin/simulation/neural_stepper.hpp"
 #include "muslin/simulation/scene.hpp"
 #include "muslin/simulation/simulator.hpp"
 #include "support/files.hpp"
@@ -68,6 +68,42 @@ TEST(Simulate, RunsAModelOfTheFeaturesBeforeTheTruss) {
     return simulate(sheet_over_pyramid(), 20, {.model = model}).trajectory.cloth;
   };
   EXPECT_EQ(drape(earlier), drape(Features::new_model(config, 0)));
+}
+
+// An untrained model corrects nothing itself.
+Model untrained_with_carry(const std::string& carry) {
+  Model model = Features::new_model(NetworkConfig::compact(), 0);
+  model.notes[kCarryNote] = carry;
+  return model;
+}
+
+// Where a level sheet is after one step from rest, if the step before had corrected each vertex by `last`.
+Points after_a_correction(const Trajectory& scene, const std::string& carry, const Vec3& last) {
+  Simulator simulator(scene, {.model = untrained_with_carry(carry)});
+  State state = simulator.state();
+  simulator.step({});
+  state.memory = simulator.state().memory;
+  std::ranges::fill(std::span(state.memory).last(state.velocity.size()), last);
+  simulator.restore(state);
+  simulator.step({});
+  return simulator.state().x;
+}
+
+TEST(Simulator, CarriesItsShareOfTheLastCorrectionUnlessTheClothIsInFlight) {
+  const double fall = 9.8 / 3600;
+  Trajectory scene = static_scene(grid(20, 20, 0.5, 0.5), {});
+  EXPECT_NEAR(after_a_correction(scene, "0.5", {0, fall, 0}).back().y(), -fall, 1e-6);
+  scene.pins = {0};  // the far corner does not feel it in one step
+  EXPECT_NEAR(after_a_correction(scene, "0.25", {0, fall, 0}).back().y(), -0.75 * fall, 0.02 * fall);
+  EXPECT_NEAR(after_a_correction(scene, "0", {0, fall, 0}).back().y(), -fall, 0.02 * fall);
+  EXPECT_EQ(after_a_correction(scene, "0.25", {0, fall, 0}).front().y(), 0);
+}
+
+TEST(Simulator, RefusesACarryThatIsNoShare) {
+  for (const char* carry : {"", "half", "0.5x", "-0.1", "1", "nan"}) {
+    EXPECT_THAT([&] { Simulator(sheet_over_pyramid(8), {.model = untrained_with_carry(carry)}); },
+                FailsWith("'carry' must be a number"));
+  }
 }
 
 TEST(Simulator, RefusesABadPoseAndKeepsItsState) {

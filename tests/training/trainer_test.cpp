@@ -1,6 +1,7 @@
 #include "muslin/training/trainer.hpp"
 
 #include "muslin/io/safetensors.hpp"
+#include "muslin/simulation/neural_stepper.hpp"
 #include "muslin/training/lessons/replay.hpp"
 #include "muslin/training/lessons/windows.hpp"
 #include "muslin/training/metrics.hpp"
@@ -90,6 +91,14 @@ TEST_F(Training, AKilledRunResumesToTheSameWeightsOnAnyThreadCount) {
     EXPECT_THAT([&] { train(config(recipe, "broken", {"seed=1"})); }, FailsWith("another seed"));
     for (const char* out : {"broken", "unbroken"}) std::filesystem::remove_all(folder_ / out);
   }
+}
+
+TEST_F(Training, AModelKeepsTheCarryThatItWasTrainedWith) {
+  EXPECT_EQ(carry_of(train(config(kCorrection, "first", {"steps=10", "carry=0.4"}))), 0.4);
+  EXPECT_THAT([&] { train(config(kCorrection, "first")); }, FailsWith("another carry"));
+  const std::string start = "start_from=" + (folder_ / "first/model.safetensors").string();
+  EXPECT_EQ(carry_of(train(config(kCorrection, "second", {"steps=10", start}))), 0.4);
+  EXPECT_THAT([&] { config(kPositions, "out", {"carry=0.4"}); }, FailsWith("only to the correction head"));
 }
 
 TEST_F(Training, ALossThatIsNotFiniteKeepsTheLastCheckpoint) {

@@ -123,10 +123,10 @@ Features::Shape Features::shape_of(int patch) const {
   for (int member = patches_.starts[patch]; member < patches_.starts[patch + 1]; ++member) {
     const float share = static_cast<float>(cloth_.masses[patches_.members[member]]) / fabrics_[patch].mass;
     const Point4 here = relaxed_[member];
-    Point4 normal = Point4::Zero();
+    Eigen::Vector3f fan = Eigen::Vector3f::Zero();
     for (int i = corner_starts_[member]; i < corner_starts_[member + 1]; ++i)
-      normal += (relaxed_[corners_[i][0]] - here).cross3(relaxed_[corners_[i][1]] - here);
-    normal.normalize();
+      fan += (relaxed_[corners_[i][0]] - here).head<3>().cross((relaxed_[corners_[i][1]] - here).head<3>());
+    const Point4 normal = to_point4(fan.cast<double>()).normalized();
     shape.across.noalias() += (share * normal) * normal.transpose();
     float strains = 0;
     for (int i = spoke_starts_[member]; i < spoke_starts_[member + 1]; ++i) {
@@ -153,7 +153,7 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
     drift_ += (traces[patch].late + traces[patch].earlier).norm() / (unit_ * fabrics_[patch].mass * patches_.size());
   const double dt = world_.dt, span = span_of(cloth_);
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
-  const bool first_step = std::ssize(state.memory) != 2L * patches_.size();
+  const bool first_step = state.memory.size() < memory_size();
   const float effort = log_scale(std::clamp(iterations / span, 7.0, 90.0), 14, 90);
   const auto fineness = static_cast<float>(span * span);  // the same error moves a cloth so many times less in a pass
 
@@ -249,12 +249,12 @@ void Features::blend_toward(std::span<const Vec3> wanted, std::span<Vec3> moves)
   });
 }
 
-Points Features::memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const {
+Points Features::memory_of(const State& before, std::span<const Vec3> uncorrected, std::span<const Vec3> end) const {
   const double dt = world_.dt;
-  Points memory(2L * patches_.size());
+  Points memory(memory_size());
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {
     const auto patch = static_cast<int>(index);
-    const Point4 correction = mean(patch, [&](int v) -> Vec3 { return end[v] - relaxed[v]; });
+    const Point4 correction = mean(patch, [&](int v) -> Vec3 { return end[v] - uncorrected[v]; });
     const Point4 forcing = mean(
         patch, [&](int v) -> Vec3 { return end[v] - before.x[v] - dt * (before.velocity[v] + dt * world_.gravity); });
     memory[2 * index] = correction.head<3>().cast<double>();

@@ -47,8 +47,9 @@ class Features {
   // m.
   void blend_toward(std::span<const Vec3> wanted, std::span<Vec3> moves) const;
 
-  // How the step ended, as the next one's State::memory.
-  Points memory_of(const State& before, std::span<const Vec3> relaxed, std::span<const Vec3> end) const;
+  // How the step ended, as the beginning of the next one's State::memory.
+  Points memory_of(const State& before, std::span<const Vec3> uncorrected, std::span<const Vec3> end) const;
+  size_t memory_size() const { return 2L * patches_.size(); }
 
  private:
   // What never changes about a patch.

@@ -1,11 +1,13 @@
 #include "muslin/simulation/neural_stepper.hpp"
 
+#include <charconv>
+
 #include "muslin/mesh/error.hpp"
 
 namespace muslin {
 namespace {
 
-constexpr int kIterationsPerLateOne = 8;  // the rest come before the network, while momentum makes them worth more
+constexpr int kIterationsPerLateOne = 16;  // the rest come before the network, while momentum makes them worth more
 // Relaxing alone would need iterations in step with the span. The network does that work, so time stays linear.
 constexpr double kIterationsPerSpan = 0.125;  // a power
 constexpr double kCorrectionPerDrift = 5;     // and per span, as a fine cloth drifts more slowly toward its answer
@@ -13,7 +15,22 @@ constexpr double kOnwardDrift = 1.5;          // of relaxing's late moves; more 
 constexpr int kBlendSweeps = 3;               // one alone blurs the patches' corrections into their neighbours'
 constexpr double kLongestCorrection = 20;     // units; a network far from its training must not fling the cloth
 
+int late_iterations_of(int iterations) {
+  return std::max(iterations > 3 ? 1 : 0, (iterations + kIterationsPerLateOne / 2) / kIterationsPerLateOne);
+}
+
 }  // namespace
+
+double carry_of(const Model& model) {
+  const auto note = model.notes.find(kCarryNote);
+  if (note == model.notes.end()) return 0;
+  const std::string& text = note->second;
+  double carry = -1;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), carry).ptr;
+  if (end != text.data() + text.size() || !(carry >= 0 && carry <= kMostCarry))
+    throw Error("the model's note '{}' must be a number from 0 to {}", kCarryNote, kMostCarry);
+  return carry;
+}
 
 int default_relax(const Cloth& cloth) {
   return static_cast<int>(
@@ -34,6 +51,7 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
     const Patches& patches = features_.emplace(setup.cloth, setup.world, model.config().patches).patches();
     corrector_.emplace(model, patches.graph, options.inference);
     correction_.resize(3L * patches.size());
+    carry_ = carry_of(model);
   }
 }
 
@@ -55,14 +73,28 @@ Points NeuralStepper::prediction() {
   return by_patch;
 }
 
-// The network knows nothing finer than a patch, so within one each vertex goes on the way that it was drifting.
-void NeuralStepper::correct(Points& x) {
+// The state's memory is the features', and then each vertex's last correction.
+Points NeuralStepper::carried_from(const State& state) const {
+  const size_t count = setup_.cloth.size();
+  Points carried(count, Vec3::Zero());
+  if (state.memory.size() != features_->memory_size() + count) return carried;
+  for (size_t v = 0; v < count; ++v) {
+    if (setup_.cloth.inverse_masses[v] > 0) carried[v] = carry_ * state.memory[features_->memory_size() + v];
+  }
+  return carried;
+}
+
+// The step's whole correction. The network knows nothing finer than a patch, so within one each vertex goes on the way
+// that it was drifting.
+Points NeuralStepper::correction(std::span<const Vec3> carried) {
+  if (flight_.all_at_ease()) return {carried.size(), Vec3::Zero()};
   const Points by_patch = prediction();
   Points moves = relaxer_.late_moves();
-  for (Vec3& move : moves) move *= kOnwardDrift;
+  for (Vec3& move : moves) move *= (1 - carry_) * kOnwardDrift;
   for (int sweep = 0; sweep < kBlendSweeps; ++sweep) features_->blend_toward(by_patch, moves);
+  for (size_t v = 0; v < moves.size(); ++v) moves[v] += carried[v];
   flight_.balance(moves);
-  for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];
+  return moves;
 }
 
 StepReport NeuralStepper::step(State& state, const Targets& targets) {
@@ -70,19 +102,25 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
   Stopwatch watch;
   const Points goal = commanded(setup_.cloth, state, targets);
   Points x = coast(setup_.cloth, state, holding_back(state, goal), setup_.world.dt, setup_.world.gravity);
+  // Relaxing from the last step's correction shows the network what is still missing, which it can judge better.
+  Points moves = corrector_ ? carried_from(state) : Points();
+  for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];
   relaxer_.begin(state, x);
   report.stage_ms["contacts"] = watch.lap();
 
-  const int late_iterations = corrector_ ? (iterations_ + kIterationsPerLateOne / 2) / kIterationsPerLateOne : 0;
+  const int late_iterations = corrector_ ? late_iterations_of(iterations_) : 0;
   relaxer_.relax(x, iterations_ - late_iterations);
   report.stage_ms["relax"] = watch.lap();
 
+  Points uncorrected(moves.size());
   if (corrector_) {
-    relaxed_ = x;
-    flight_.observe(state, x, setup_.world);
+    relaxed_.assign(x.begin(), x.begin() + setup_.cloth.size());
+    for (size_t v = 0; v < moves.size(); ++v) uncorrected[v] = x[v] - moves[v];
+    flight_.observe(state, uncorrected, setup_.world);
     features_->compute(state, x, relaxer_, flight_, iterations_ - late_iterations);
     report.stage_ms["features"] = watch.lap();
-    if (!flight_.all_at_ease()) correct(x);
+    moves = correction(moves);
+    for (size_t v = 0; v < moves.size(); ++v) x[v] = uncorrected[v] + moves[v];
     report.stage_ms["network"] = watch.lap();
   }
   relaxer_.relax(x, late_iterations);
@@ -94,7 +132,10 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
     report.guard = guard_(state.x, x, state.yields);
     report.stage_ms["guard"] = watch.lap();
   }
-  if (corrector_) state.memory = features_->memory_of(state, relaxed_, x);
+  if (corrector_) {
+    state.memory = features_->memory_of(state, uncorrected, x);
+    state.memory.append_range(moves);
+  }
   advance(setup_.cloth, state, std::move(x), goal, setup_.world.dt);
   return report;
 }

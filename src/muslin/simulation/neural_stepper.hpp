@@ -12,6 +12,12 @@ namespace muslin {
 // The iterations that a step takes unless it is told otherwise.
 int default_relax(const Cloth& cloth);
 
+// The share of a step's correction that the next step starts from. A model suits only the share that it was trained
+// with, so it says which in a note; one without the note carries nothing.
+constexpr const char* kCarryNote = "carry";
+constexpr double kMostCarry = 0.9;
+double carry_of(const Model& model);
+
 // The neural engine: inertia, relax, the network's correction, relax, guard.
 class NeuralStepper {
  public:
@@ -28,11 +34,13 @@ class NeuralStepper {
 
  private:
   Points prediction();
-  void correct(Points& x);
+  Points carried_from(const State& state) const;
+  Points correction(std::span<const Vec3> carried);
 
   const Setup& setup_;
   int iterations_;
   bool guarded_;
+  double carry_ = 0;
   BroadPhase broad_phase_;
   Relaxer relaxer_;
   Guard guard_;

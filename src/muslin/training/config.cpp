@@ -8,6 +8,7 @@
 #include "muslin/io/hub.hpp"
 #include "muslin/io/settings.hpp"
 #include "muslin/mesh/error.hpp"
+#include "muslin/simulation/neural_stepper.hpp"
 
 namespace muslin {
 namespace {
@@ -71,7 +72,7 @@ void read_network(Settings table, std::string& stated) {
   stated = json.dump();
 }
 
-// `heads` gathers, for each table that only one head reads, where it was stated.
+// `heads` gathers, for the settings that only one head reads, where they were stated.
 void read(Changes change, TrainingConfig& config, std::map<Head, std::string>& heads) {
   Settings& table = change.table;
   config.data = table.paths("data").value_or(config.data);
@@ -79,6 +80,10 @@ void read(Changes change, TrainingConfig& config, std::map<Head, std::string>& h
   config.out = table.path("out").value_or(config.out);
   if (const auto name = table.text("start_from"))
     config.start_from = name->empty() || name->starts_with(kHubPrefix) ? *name : table.path("start_from")->string();
+  if (const auto carry = table.number("carry", 0, kMostCarry)) {
+    config.carry = carry;
+    heads[Head::correction] = fmt::format("{}: 'carry'", table.where("carry"));
+  }
   change("seed", config.seed, 0, std::numeric_limits<int>::max());
   change("steps", config.steps, 1);
   change("round_steps", config.round_steps, 1);

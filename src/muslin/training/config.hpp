@@ -53,7 +53,8 @@ struct TrainingConfig {
 
   std::vector<std::filesystem::path> data;
   std::filesystem::path split, out;
-  std::string start_from;  // a model file, or hf:OWNER/REPO/FILE
+  std::string start_from;       // a model file, or hf:OWNER/REPO/FILE
+  std::optional<double> carry;  // of the correction head; by default, that of the model that it starts from
   int seed = 0;
 
   int steps = 30'000;

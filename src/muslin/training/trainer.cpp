@@ -7,6 +7,7 @@
 #include "muslin/mesh/error.hpp"
 #include "muslin/mesh/stopwatch.hpp"
 #include "muslin/preview/contact_sheet.hpp"
+#include "muslin/simulation/neural_stepper.hpp"
 #include "muslin/simulation/simulate.hpp"
 #include "muslin/training/learning/learner.hpp"
 #include "muslin/training/metrics.hpp"
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr const char* kCheckpointVersion = "2";
 constexpr int kStepsBetweenLogs = 20;
 
-Model first_model(const TrainingConfig& config) {
+Model starting_model(const TrainingConfig& config) {
   if (config.start_from.empty()) {
     const NetworkConfig network = config.network();
     return network.head == Head::correction ? Features::new_model(network, config.seed)
@@ -39,12 +40,19 @@ Model first_model(const TrainingConfig& config) {
   return model;
 }
 
+Model first_model(const TrainingConfig& config) {
+  Model model = starting_model(config);
+  if (config.carry) model.notes.insert_or_assign(kCarryNote, fmt::to_string(*config.carry));
+  return model;
+}
+
 class Trainer {
  public:
   Trainer(const TrainingConfig& config, const Model& first, const Notice& notice, const Peers& peers)
       : config_(config),
         peers_(peers),
         network_(first.config()),
+        carry_(carry_of(first)),
         runs_(config, notice),
         learner_(first, config, peers) {
     check_writable(checkpoint_path());
@@ -154,6 +162,7 @@ class Trainer {
     return {{"format version", kCheckpointVersion},
             {"list of runs", runs},
             {"network", network_.to_json()},
+            {"carry", carry_ > 0 ? fmt::to_string(carry_) : ""},
             {"optimiser", config_.muon ? "muon" : "adamw"},
             {"seed", std::to_string(config_.seed)}};
   }
@@ -187,6 +196,7 @@ class Trainer {
   const TrainingConfig& config_;
   const Peers& peers_;
   NetworkConfig network_;
+  double carry_;
   TrainingRuns runs_;
   Learner learner_;
   std::optional<Replay> replay_;  // one of these two, by the head
