@@ -42,11 +42,22 @@ TEST_P(EitherEngine, FrictionCarriesEachPieceAsItsOwnMaterialAllows) {
   scene.dt = 0.05;
   animate(scene, 21, [&](double time) { return placed(belt, {time * time, 0, 0}); });
   ASSERT_EQ(recorded_frames(scene), 61);
-  // The built-in network knows only the default friction, so this is the test of relaxing.
-  const Trajectory out = simulate(scene, 61, {.engine = GetParam(), .model = std::nullopt}).trajectory;
+  const Trajectory out = simulate(scene, 61, {.engine = GetParam()}).trajectory;
   EXPECT_EQ(out.collider.back(), scene.collider.back());
   EXPECT_NEAR(centre(out.cloth.back(), 0, 100).x(), 1, 0.05);
   EXPECT_NEAR(centre(out.cloth.back(), 100).x(), 0.1 * 9.8 / 2, 0.02);
+}
+
+TEST(NeuralEngine, ASheetOfAnyFinenessSlidesAsCoulombSays) {
+  const double slope = 0.56, steps = 60;
+  for (const auto& [side, friction] : {std::pair(24, 0.2), std::pair(24, 0.4), std::pair(70, 0.4)}) {
+    const Mesh sheet = placed(placed(grid(side, side, 0.9, 0.9), {0, 0.002, 0}), Vec3::Zero(), slope);
+    Trajectory scene = static_scene(sheet, placed(grid(2, 2, 8, 8), Vec3::Zero(), slope));
+    scene.material["friction"] = {friction};
+    const Track frames = simulate(scene, 61).trajectory.cloth;
+    const double expected = 9.8 * (std::sin(slope) - friction * std::cos(slope)) * (steps + 1) / (2 * steps);
+    EXPECT_NEAR((centre(frames.back()) - centre(frames.front())).norm(), expected, 0.06 * expected) << side;
+  }
 }
 
 constexpr int kGripped = 75;

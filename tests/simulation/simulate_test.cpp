@@ -77,7 +77,7 @@ Model untrained_with_carry(const std::string& carry) {
   return model;
 }
 
-// Where a level sheet is after one step from rest, if the step before had corrected each vertex by `last`.
+// Where the cloth is after one step from rest, if the step before had corrected each vertex by `last`.
 Points after_a_correction(const Trajectory& scene, const std::string& carry, const Vec3& last) {
   Simulator simulator(scene, {.model = untrained_with_carry(carry)});
   State state = simulator.state();
@@ -91,12 +91,19 @@ Points after_a_correction(const Trajectory& scene, const std::string& carry, con
 
 TEST(Simulator, CarriesItsShareOfTheLastCorrectionUnlessTheClothIsInFlight) {
   const double fall = 9.8 / 3600;
-  Trajectory scene = static_scene(grid(20, 20, 0.5, 0.5), {});
-  EXPECT_NEAR(after_a_correction(scene, "0.5", {0, fall, 0}).back().y(), -fall, 1e-6);
-  scene.pins = {0};  // the far corner does not feel it in one step
-  EXPECT_NEAR(after_a_correction(scene, "0.25", {0, fall, 0}).back().y(), -0.75 * fall, 0.02 * fall);
-  EXPECT_NEAR(after_a_correction(scene, "0", {0, fall, 0}).back().y(), -fall, 0.02 * fall);
-  EXPECT_EQ(after_a_correction(scene, "0.25", {0, fall, 0}).front().y(), 0);
+  const Vec3 lift(0, fall, 0);
+  Trajectory strip = static_scene(placed(grid(120, 2, 1.2, 0.01), Vec3::Zero(), -M_PI / 2), {});
+  const auto sag = [&](const std::string& carry, const Vec3& last) {
+    return strip.cloth.front().back().y() - after_a_correction(strip, carry, last).back().y();
+  };
+  EXPECT_NEAR(sag("0.5", lift), fall, 1e-6);
+  // Hung by its top, the strip is too long for relaxing to take up its weight, and a carried lift takes up some.
+  for (int v = 0; v < std::ssize(strip.rest.vertices); ++v) {
+    if (strip.rest.vertices[v].y() > 0.595) strip.pins.push_back(v);
+  }
+  EXPECT_EQ(sag("0", lift), sag("0", Vec3::Zero()));
+  EXPECT_NEAR(sag("0.25", lift) / sag("0.25", Vec3::Zero()), 0.75, 0.05);
+  EXPECT_EQ(after_a_correction(strip, "0.25", lift)[strip.pins[0]], to_points(strip.cloth.front())[strip.pins[0]]);
 }
 
 TEST(Simulator, RefusesACarryThatIsNoShare) {

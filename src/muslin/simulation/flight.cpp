@@ -43,13 +43,18 @@ void Flight::observe(const State& state, std::span<const Vec3> relaxed, const Wo
   }
 }
 
-void Flight::balance(std::span<Vec3> correction) const {
-  const Points shifts = means([&](int v) { return correction[v]; });
+void Flight::balance(std::span<Vec3> correction, std::span<const Vec3> drift, double most) const {
+  Points excess = means([&](int v) { return correction[v]; });
+  const Points drifts = means([&](int v) { return drift[v]; });
+  for (size_t part = 0; part < excess.size(); ++part) {
+    const double shift = excess[part].norm(), allowed = flying_[part] != 0 ? 0 : most * drifts[part].norm();
+    excess[part] *= shift > allowed ? 1 - allowed / shift : 0;
+  }
   for (int v = 0; v < cloth_.size(); ++v) {
     if (at_ease_[part_of_[v]] != 0)
       correction[v].setZero();
-    else if (flying_[part_of_[v]] != 0 && cloth_.inverse_masses[v] > 0)
-      correction[v] -= shifts[part_of_[v]];
+    else if (cloth_.inverse_masses[v] > 0)
+      correction[v] -= excess[part_of_[v]];
   }
 }
 

@@ -22,8 +22,10 @@ class Flight {
 
   bool all_at_ease() const { return !std::ranges::contains(at_ease_, 0); }
 
-  // Takes out of the correction whatever would move the centre of a part in flight.
-  void balance(std::span<Vec3> correction) const;
+  // Takes out of the correction whatever would move the centre of a part in flight. Any other centre may go `most`
+  // times as far as it was still drifting: where the contacts' forces have settled, as in a slide, it is where it
+  // should be.
+  void balance(std::span<Vec3> correction, std::span<const Vec3> drift, double most) const;
 
  private:
   template <class Value>

@@ -11,6 +11,7 @@ constexpr int kIterationsPerLateOne = 16;  // the rest come before the network, 
 // Relaxing alone would need iterations in step with the span. The network does that work, so time stays linear.
 constexpr double kIterationsPerSpan = 0.125;  // a power
 constexpr double kCorrectionPerDrift = 5;     // and per span, as a fine cloth drifts more slowly toward its answer
+constexpr double kShiftPerDrift = 30;         // likewise, of a whole part; one that hangs needs about 10
 constexpr double kOnwardDrift = 1.5;          // of relaxing's late moves; more ripples a fine cloth
 constexpr int kBlendSweeps = 3;               // one alone blurs the patches' corrections into their neighbours'
 constexpr double kLongestCorrection = 20;     // units; a network far from its training must not fling the cloth
@@ -64,12 +65,6 @@ Points NeuralStepper::prediction() {
     const double scale = features_->unit() * std::min(1.0, kLongestCorrection / correction.norm());
     by_patch.push_back(correction.allFinite() ? Vec3(scale * correction) : Vec3::Zero());
   }
-  // Where relaxing has converged it has the solver's answer already, and the network would only add its own error.
-  double mean_length = 0;
-  for (const Vec3& correction : by_patch) mean_length += correction.norm() / static_cast<double>(by_patch.size());
-  const double longest =
-      kCorrectionPerDrift * std::max(1.0, span_of(setup_.cloth)) * features_->drift() * features_->unit();
-  for (Vec3& correction : by_patch) correction *= mean_length > longest ? longest / mean_length : 1;
   return by_patch;
 }
 
@@ -88,12 +83,20 @@ Points NeuralStepper::carried_from(const State& state) const {
 // that it was drifting.
 Points NeuralStepper::correction(std::span<const Vec3> carried) {
   if (flight_.all_at_ease()) return {carried.size(), Vec3::Zero()};
-  const Points by_patch = prediction();
-  Points moves = relaxer_.late_moves();
+  const Points by_patch = prediction(), late_moves = relaxer_.late_moves();
+  Points moves = late_moves;
   for (Vec3& move : moves) move *= (1 - carry_) * kOnwardDrift;
   for (int sweep = 0; sweep < kBlendSweeps; ++sweep) features_->blend_toward(by_patch, moves);
   for (size_t v = 0; v < moves.size(); ++v) moves[v] += carried[v];
-  flight_.balance(moves);
+
+  // Where relaxing has converged it has the solver's answer already, and the network would only add its own error. The
+  // carried part counts too, or it would keep up the drift that allows it.
+  const double span = std::max(1.0, span_of(setup_.cloth));
+  double mean_length = 0;
+  for (const Vec3& move : moves) mean_length += move.norm() / static_cast<double>(moves.size());
+  const double longest = kCorrectionPerDrift * span * features_->drift() * features_->unit();
+  for (Vec3& move : moves) move *= mean_length > longest ? longest / mean_length : 1;
+  flight_.balance(moves, late_moves, kShiftPerDrift * span);
   return moves;
 }
 
