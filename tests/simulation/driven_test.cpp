@@ -42,10 +42,14 @@ TEST_P(EitherEngine, FrictionCarriesEachPieceAsItsOwnMaterialAllows) {
   scene.dt = 0.05;
   animate(scene, 21, [&](double time) { return placed(belt, {time * time, 0, 0}); });
   ASSERT_EQ(recorded_frames(scene), 61);
-  const Trajectory out = simulate(scene, 61, {.engine = GetParam()}).trajectory;
-  EXPECT_EQ(out.collider.back(), scene.collider.back());
-  EXPECT_NEAR(centre(out.cloth.back(), 0, 100).x(), 1, 0.05);
-  EXPECT_NEAR(centre(out.cloth.back(), 100).x(), 0.1 * 9.8 / 2, 0.02);
+  std::vector<Options> settings{{.engine = GetParam()}};
+  if (GetParam() == Engine::neural) settings.push_back({.model = std::nullopt});
+  for (const Options& options : settings) {
+    const Trajectory out = simulate(scene, 61, options).trajectory;
+    EXPECT_EQ(out.collider.back(), scene.collider.back());
+    EXPECT_NEAR(centre(out.cloth.back(), 0, 100).x(), 1, 0.05);
+    EXPECT_NEAR(centre(out.cloth.back(), 100).x(), 0.1 * 9.8 / 2, 0.02);
+  }
 }
 
 TEST(NeuralEngine, ASheetOfAnyFinenessSlidesAsCoulombSays) {

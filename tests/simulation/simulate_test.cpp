@@ -81,8 +81,9 @@ Model untrained_with_carry(const std::string& carry) {
 Points after_a_correction(const Trajectory& scene, const std::string& carry, const Vec3& last) {
   Simulator simulator(scene, {.model = untrained_with_carry(carry)});
   State state = simulator.state();
-  simulator.step({});
-  state.memory = simulator.state().memory;
+  Simulator carrying(scene, {.model = untrained_with_carry("0.5")});  // so that the memory holds a correction
+  carrying.step({});
+  state.memory = carrying.state().memory;
   std::ranges::fill(std::span(state.memory).last(state.velocity.size()), last);
   simulator.restore(state);
   simulator.step({});

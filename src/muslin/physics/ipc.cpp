@@ -52,7 +52,7 @@ Points IpcSolver::first_guess(const State& state, std::span<const Vec3> goal, co
   relaxer_.begin(state, relaxed);
   for (int round = 0; round < kGuessRounds; ++round) {
     if (round > 0) relaxer_.look_toward(relaxed);
-    relaxer_.relax(relaxed, static_cast<int>(kGuessIterations * std::max(1.0, span_of(cloth_))));
+    relaxer_.relax(relaxed, static_cast<int>(kGuessIterations * slowness_of(cloth_)));
   }
   press_on(state, goal, relaxed);
   report.guard = guard_(state.x, relaxed, state.yields);

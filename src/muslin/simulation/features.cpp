@@ -141,11 +141,11 @@ Features::Shape Features::shape_of(int patch) const {
   return shape;
 }
 
-void Features::compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Flight& flight,
+void Features::compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Parts& parts,
                        int iterations) {
   parallel_for(relaxed_.size(), kVerticesPerRun, [&](size_t member) {
     const int v = patches_.members[member];
-    relaxed_[member] = to_point4(relaxed[v] - flight.centre(v));
+    relaxed_[member] = to_point4(relaxed[v] - parts.centre(v));
   });
   const std::vector<RelaxTrace> traces = relaxer.traces(patches_.of_vertex, patches_.size());
   drift_ = 0;
@@ -164,8 +164,8 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
     const Shape shape = shape_of(patch);
     const RelaxTrace& trace = traces[patch];
     const auto per_unit = static_cast<float>(1 / (unit_ * fabric.mass));
-    const Point4 velocity = mean(patch, [&](int v) -> Vec3 { return dt * (state.velocity[v] - flight.velocity(v)); });
-    const Point4 place = mean(patch, [&](int v) -> Vec3 { return unit_ * (relaxed[v] - flight.centre(v)); });
+    const Point4 velocity = mean(patch, [&](int v) -> Vec3 { return dt * (state.velocity[v] - parts.velocity(v)); });
+    const Point4 place = mean(patch, [&](int v) -> Vec3 { return unit_ * (relaxed[v] - parts.centre(v)); });
     const Point4 forcing =
         mean(patch, [&](int v) -> Vec3 { return relaxed[v] - state.x[v] - dt * state.velocity[v]; }) - gravity;
     const Point4 late = 4 * per_unit * trace.late, earlier = 2 * per_unit * trace.earlier;

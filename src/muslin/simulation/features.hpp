@@ -3,7 +3,7 @@
 #include "muslin/mesh/patches.hpp"
 #include "muslin/network/model.hpp"
 #include "muslin/physics/relax/relaxer.hpp"
-#include "muslin/simulation/flight.hpp"
+#include "muslin/simulation/parts.hpp"
 #include "muslin/simulation/truss.hpp"
 
 namespace muslin {
@@ -33,7 +33,7 @@ class Features {
   double unit() const { return unit_; }
 
   // For a step from `state` that coasted and was then relaxed.
-  void compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Flight& flight,
+  void compute(const State& state, std::span<const Vec3> relaxed, const Relaxer& relaxer, const Parts& parts,
                int iterations);
   const std::vector<float>& values() const { return values_; }  // [patches, kCount]
 

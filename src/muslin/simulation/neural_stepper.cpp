@@ -16,6 +16,7 @@ constexpr double kOnwardDrift = 1.5;          // of relaxing's late moves; more 
 constexpr int kBlendSweeps = 3;               // one alone blurs the patches' corrections into their neighbours'
 constexpr double kLongestCorrection = 20;     // units; a network far from its training must not fling the cloth
 
+// From four iterations up, one at least follows the network, to take its correction out of the contacts.
 int late_iterations_of(int iterations) {
   return std::max(iterations > 3 ? 1 : 0, (iterations + kIterationsPerLateOne / 2) / kIterationsPerLateOne);
 }
@@ -35,44 +36,45 @@ double carry_of(const Model& model) {
 
 int default_relax(const Cloth& cloth) {
   return static_cast<int>(
-      std::lround(Options::kDefaultRelax * std::pow(std::max(1.0, span_of(cloth)), kIterationsPerSpan)));
+      std::lround(Options::kDefaultRelax * std::pow(slowness_of(cloth), kIterationsPerSpan)));
 }
 
 NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
     : setup_(setup),
       iterations_(options.relax.value_or(default_relax(setup.cloth))),
+      late_iterations_(options.model ? late_iterations_of(iterations_) : 0),
       guarded_(options.guard),
       broad_phase_(setup.surfaces),
       relaxer_(setup.cloth, setup.surfaces, setup.world, broad_phase_),
       guard_(setup.surfaces, broad_phase_, setup.cloth.pins),
-      flight_(setup.cloth) {
+      parts_(setup.cloth) {
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
   if (options.model) {
     const Model model = Features::fitted(*options.model);
     const Patches& patches = features_.emplace(setup.cloth, setup.world, model.config().patches).patches();
     corrector_.emplace(model, patches.graph, options.inference);
-    correction_.resize(3L * patches.size());
+    predicted_.resize(3L * patches.size());
     carry_ = carry_of(model);
   }
 }
 
 // m, for each patch's centre of mass.
 Points NeuralStepper::prediction() {
-  corrector_->correct(features_->values(), correction_);
+  corrector_->correct(features_->values(), predicted_);
   Points by_patch;
-  for (size_t i = 0; i < correction_.size(); i += 3) {
-    const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&correction_[i]).cast<double>();
+  for (size_t i = 0; i < predicted_.size(); i += 3) {
+    const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&predicted_[i]).cast<double>();
     const double scale = features_->unit() * std::min(1.0, kLongestCorrection / correction.norm());
     by_patch.push_back(correction.allFinite() ? Vec3(scale * correction) : Vec3::Zero());
   }
   return by_patch;
 }
 
-// The state's memory is the features', and then each vertex's last correction.
+// The state's memory is the features', and then, if the model carries any of it, each vertex's last correction.
 Points NeuralStepper::carried_from(const State& state) const {
   const size_t count = setup_.cloth.size();
+  if (carry_ == 0 || state.memory.size() != features_->memory_size() + count) return {};
   Points carried(count, Vec3::Zero());
-  if (state.memory.size() != features_->memory_size() + count) return carried;
   for (size_t v = 0; v < count; ++v) {
     if (setup_.cloth.inverse_masses[v] > 0) carried[v] = carry_ * state.memory[features_->memory_size() + v];
   }
@@ -81,23 +83,43 @@ Points NeuralStepper::carried_from(const State& state) const {
 
 // The step's whole correction. The network knows nothing finer than a patch, so within one each vertex goes on the way
 // that it was drifting.
-Points NeuralStepper::correction(std::span<const Vec3> carried) {
-  if (flight_.all_at_ease()) return {carried.size(), Vec3::Zero()};
+Points NeuralStepper::correction() {
+  if (parts_.all_at_ease()) return {uncorrected_.size(), Vec3::Zero()};
   const Points by_patch = prediction(), late_moves = relaxer_.late_moves();
   Points moves = late_moves;
   for (Vec3& move : moves) move *= (1 - carry_) * kOnwardDrift;
   for (int sweep = 0; sweep < kBlendSweeps; ++sweep) features_->blend_toward(by_patch, moves);
-  for (size_t v = 0; v < moves.size(); ++v) moves[v] += carried[v];
+  for (size_t v = 0; v < carried_.size(); ++v) moves[v] += carried_[v];
 
   // Where relaxing has converged it has the solver's answer already, and the network would only add its own error. The
   // carried part counts too, or it would keep up the drift that allows it.
-  const double span = std::max(1.0, span_of(setup_.cloth));
+  const double slowness = slowness_of(setup_.cloth);
   double mean_length = 0;
   for (const Vec3& move : moves) mean_length += move.norm() / static_cast<double>(moves.size());
-  const double longest = kCorrectionPerDrift * span * features_->drift() * features_->unit();
+  const double longest = kCorrectionPerDrift * slowness * features_->drift() * features_->unit();
   for (Vec3& move : moves) move *= mean_length > longest ? longest / mean_length : 1;
-  flight_.balance(moves, late_moves, kShiftPerDrift * span);
+  parts_.balance(moves, late_moves, kShiftPerDrift * slowness);
   return moves;
+}
+
+// Puts the step's whole correction in the place of the carried one, and returns it.
+Points NeuralStepper::correct(const State& state, Points& x, StepReport& report, Stopwatch& watch) {
+  uncorrected_.assign(x.begin(), x.begin() + setup_.cloth.size());
+  for (size_t v = 0; v < carried_.size(); ++v) uncorrected_[v] -= carried_[v];
+  parts_.observe(state, uncorrected_, setup_.world);
+  features_->compute(state, x, relaxer_, parts_, iterations_ - late_iterations_);
+  report.stage_ms["features"] = watch.lap();
+
+  Points whole = correction();
+  for (size_t v = 0; v < whole.size(); ++v) x[v] = uncorrected_[v] + whole[v];
+  report.stage_ms["network"] = watch.lap();
+  return whole;
+}
+
+Points NeuralStepper::relaxed() const {
+  Points x = uncorrected_;
+  for (size_t v = 0; v < carried_.size(); ++v) x[v] += carried_[v];
+  return x;
 }
 
 StepReport NeuralStepper::step(State& state, const Targets& targets) {
@@ -106,27 +128,15 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
   const Points goal = commanded(setup_.cloth, state, targets);
   Points x = coast(setup_.cloth, state, holding_back(state, goal), setup_.world.dt, setup_.world.gravity);
   // Relaxing from the last step's correction shows the network what is still missing, which it can judge better.
-  Points moves = corrector_ ? carried_from(state) : Points();
-  for (size_t v = 0; v < moves.size(); ++v) x[v] += moves[v];
+  carried_ = carried_from(state);
+  for (size_t v = 0; v < carried_.size(); ++v) x[v] += carried_[v];
   relaxer_.begin(state, x);
   report.stage_ms["contacts"] = watch.lap();
 
-  const int late_iterations = corrector_ ? late_iterations_of(iterations_) : 0;
-  relaxer_.relax(x, iterations_ - late_iterations);
+  relaxer_.relax(x, iterations_ - late_iterations_);
   report.stage_ms["relax"] = watch.lap();
-
-  Points uncorrected(moves.size());
-  if (corrector_) {
-    relaxed_.assign(x.begin(), x.begin() + setup_.cloth.size());
-    for (size_t v = 0; v < moves.size(); ++v) uncorrected[v] = x[v] - moves[v];
-    flight_.observe(state, uncorrected, setup_.world);
-    features_->compute(state, x, relaxer_, flight_, iterations_ - late_iterations);
-    report.stage_ms["features"] = watch.lap();
-    moves = correction(moves);
-    for (size_t v = 0; v < moves.size(); ++v) x[v] = uncorrected[v] + moves[v];
-    report.stage_ms["network"] = watch.lap();
-  }
-  relaxer_.relax(x, late_iterations);
+  const Points correction = corrector_ ? correct(state, x, report, watch) : Points();
+  relaxer_.relax(x, late_iterations_);
   report.contacts = relaxer_.contact_count();
   report.stage_ms["relax"] += watch.lap();
 
@@ -135,10 +145,8 @@ StepReport NeuralStepper::step(State& state, const Targets& targets) {
     report.guard = guard_(state.x, x, state.yields);
     report.stage_ms["guard"] = watch.lap();
   }
-  if (corrector_) {
-    state.memory = features_->memory_of(state, uncorrected, x);
-    state.memory.append_range(moves);
-  }
+  if (corrector_) state.memory = features_->memory_of(state, uncorrected_, x);
+  if (carry_ > 0) state.memory.append_range(correction);
   advance(setup_.cloth, state, std::move(x), goal, setup_.world.dt);
   return report;
 }

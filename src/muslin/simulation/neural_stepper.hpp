@@ -1,5 +1,6 @@
 #pragma once
 
+#include "muslin/mesh/stopwatch.hpp"
 #include "muslin/network/inference.hpp"
 #include "muslin/physics/drive.hpp"
 #include "muslin/physics/step_report.hpp"
@@ -30,25 +31,27 @@ class NeuralStepper {
 
   // What the network saw in the last step, and the positions that it corrected.
   const Features& features() const { return *features_; }
-  const Points& relaxed() const { return relaxed_; }
+  Points relaxed() const;
 
  private:
   Points prediction();
   Points carried_from(const State& state) const;
-  Points correction(std::span<const Vec3> carried);
+  Points correction();
+  Points correct(const State& state, Points& x, StepReport& report, Stopwatch& watch);
 
   const Setup& setup_;
-  int iterations_;
+  int iterations_, late_iterations_;
   bool guarded_;
   double carry_ = 0;
   BroadPhase broad_phase_;
   Relaxer relaxer_;
   Guard guard_;
-  Flight flight_;
+  Parts parts_;
   std::optional<Features> features_;
   std::optional<Corrector> corrector_;
-  Points relaxed_;
-  std::vector<float> correction_;
+  Points carried_;      // from the last correction; empty if nothing is
+  Points uncorrected_;  // the relaxed cloth, less that
+  std::vector<float> predicted_;
 };
 
 }  // namespace muslin

@@ -48,6 +48,8 @@ double watched_distance(const Surfaces& surfaces, double reach) {
 
 double span_of(const Cloth& cloth) { return std::sqrt(cloth.size() / kTypicalVertices); }
 
+double slowness_of(const Cloth& cloth) { return std::max(1.0, span_of(cloth)); }
+
 Relaxer::Relaxer(const Cloth& cloth, const Surfaces& surfaces, const World& world, BroadPhase& broad_phase)
     : cloth_(cloth),
       surfaces_(surfaces),
@@ -226,7 +228,7 @@ void Relaxer::relax(Points& x, int iterations) {
   last_points_ = halfway_points_ = late_points_ = points_;
   std::vector<float> unmet(regions_.end());
   const bool stiff = fold_passes_ > kStiffShare * iterations;
-  Momentum momentum(static_cast<float>(1 - kDamping / std::max(1.0, span_of(cloth_))));
+  Momentum momentum(static_cast<float>(1 - kDamping / slowness_of(cloth_)));
   const int fold_period = std::max(1, static_cast<int>(iterations / fold_passes_));
   YieldingBarrier barrier;
   const int leaves = regions_.leaf_count();

@@ -25,6 +25,9 @@ struct RelaxTrace {
 // iteration, so the iterations that a cloth needs grow with this.
 double span_of(const Cloth& cloth);
 
+// The span, but 1 at least: settings made for 3,600 vertices grow by this, and serve a coarser cloth as they are.
+double slowness_of(const Cloth& cloth);
+
 // Cheap projections of stretch, shear, bending and contact with friction. It guarantees nothing.
 class Relaxer {
  public:

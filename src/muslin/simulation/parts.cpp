@@ -1,4 +1,4 @@
-#include "muslin/simulation/flight.hpp"
+#include "muslin/simulation/parts.hpp"
 
 #include "muslin/mesh/disjoint_sets.hpp"
 
@@ -10,7 +10,7 @@ constexpr double kLeastUnease = 2e-5;  // m, of a vertex; well above the roundin
 
 }  // namespace
 
-Flight::Flight(const Cloth& cloth) : cloth_(cloth) {
+Parts::Parts(const Cloth& cloth) : cloth_(cloth) {
   DisjointSets parts(cloth.size());
   for (const auto& [a, b] : cloth.edges) parts.join(a, b);
   for (int v = 0; v < cloth.size(); ++v) {
@@ -22,14 +22,14 @@ Flight::Flight(const Cloth& cloth) : cloth_(cloth) {
 }
 
 template <class Value>
-Points Flight::means(const Value& value) const {
+Points Parts::means(const Value& value) const {
   Points sums(masses_.size(), Vec3::Zero());
   for (int v = 0; v < cloth_.size(); ++v) sums[part_of_[v]] += cloth_.masses[v] * value(v);
   for (size_t part = 0; part < sums.size(); ++part) sums[part] /= std::max(masses_[part], 1e-300);
   return sums;
 }
 
-void Flight::observe(const State& state, std::span<const Vec3> relaxed, const World& world) {
+void Parts::observe(const State& state, std::span<const Vec3> relaxed, const World& world) {
   velocities_ = means([&](int v) { return state.velocity[v]; });
   centres_ = means([&](int v) { return relaxed[v]; });
   const auto push = [&](int v) -> Vec3 {
@@ -43,7 +43,7 @@ void Flight::observe(const State& state, std::span<const Vec3> relaxed, const Wo
   }
 }
 
-void Flight::balance(std::span<Vec3> correction, std::span<const Vec3> drift, double most) const {
+void Parts::balance(std::span<Vec3> correction, std::span<const Vec3> drift, double most) const {
   Points excess = means([&](int v) { return correction[v]; });
   const Points drifts = means([&](int v) { return drift[v]; });
   for (size_t part = 0; part < excess.size(); ++part) {

@@ -6,12 +6,12 @@
 
 namespace muslin {
 
-// A connected part of the cloth that touches nothing has a centre that falls freely. A
-// network only learns that roughly, so this holds it to that. A part that relaxing does not move has no stress, and is
-// left alone, lest the network's noise ripple it.
-class Flight {
+// The cloth's connected parts, and what is known of each one's centre better than a network learns it: one that touches
+// nothing falls freely, and one whose contacts have settled is where it should be. A part that relaxing does not move
+// has no stress, and is left alone, lest the network's noise ripple it.
+class Parts {
  public:
-  explicit Flight(const Cloth& cloth);
+  explicit Parts(const Cloth& cloth);
 
   // Finds the parts in flight: those whose centre relaxing left where inertia put it.
   void observe(const State& state, std::span<const Vec3> relaxed, const World& world);
