@@ -15,7 +15,7 @@ from baseline import baseline
 from harness import BIN, ROOT, print_table
 
 PAPER = ROOT / "configs/paper.toml"
-TIMED_STEPS = {"cpu": 2, "cuda": 40}  # after as many to warm up
+TIMED_STEPS = {"cpu": 6, "cuda": 40}  # after as many to warm up
 
 
 def seconds_learning(*arguments: object) -> float:

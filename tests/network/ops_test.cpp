@@ -54,8 +54,9 @@ void expect_kernels_match(const Operation& operation, const std::vector<std::vec
 TEST(Kernels, Linear) {
   using enum Activation;
   for (const Activation f : {none, gelu, gated_gelu, gated_silu}) {
-    // Sizes either side of a vector, a panel, a block of rows and a panel's depth.
-    for (const auto [rows, inputs, outputs] : {std::array{1, 3, 2}, {67, 51, 96}, {1100, 64, 150}, {13, 801, 134}}) {
+    // Sizes either side of a vector, a panel, a block of rows and a panel's depth. The last is packed for its gradient.
+    for (const auto [rows, inputs, outputs] :
+         {std::array{1, 3, 2}, {67, 51, 96}, {1100, 64, 150}, {13, 801, 134}, {263, 70, 518}}) {
       SCOPED_TRACE(testing::Message() << static_cast<int>(f) << ": " << rows << " x " << inputs << " x " << outputs);
       const double scale = 1 / std::sqrt(inputs);
       expect_kernels_match(

@@ -10,4 +10,14 @@ void set_network_threads(int count);
 // memory.
 void prepare_thread();
 
+// While it lasts, the C library hands no memory back to the kernel. A large model's training step frees gigabytes,
+// and the next would spend a tenth of its time faulting them in again.
+class HeapKeeper {
+ public:
+  HeapKeeper();
+  HeapKeeper(const HeapKeeper&) = delete;
+  HeapKeeper& operator=(const HeapKeeper&) = delete;
+  ~HeapKeeper();
+};
+
 }  // namespace muslin

@@ -43,12 +43,14 @@ std::vector<Tensor> TemporalTransformer::operator()(const std::vector<Tensor>& f
 Tensor TemporalTransformer::attend_causally(const Tensor& queries_keys_values, const MeshContext& mesh) const {
   const int64_t width = queries_keys_values.size(1) / 3, block_rows = block_ * mesh.latents;
   const std::vector<Tensor> parts = queries_keys_values.split_with_sizes({width, 2 * width}, 1);
+  // The gradient of a slice is a copy, even of a slice that leaves nothing out.
+  if (parts[0].size(0) <= block_rows) return attend(parts[0], parts[1], heads_, mesh.latent_bias);
   std::vector<Tensor> blocks;
   for (int64_t first = 0; first < parts[0].size(0); first += block_rows) {
     const int64_t end = first + block_rows;
     blocks.push_back(attend(parts[0].slice(0, first, end), parts[1].slice(0, 0, end), heads_, mesh.latent_bias));
   }
-  return joined(blocks);
+  return at::cat(blocks);
 }
 
 }  // namespace muslin

@@ -35,8 +35,7 @@ double carry_of(const Model& model) {
 }
 
 int default_relax(const Cloth& cloth) {
-  return static_cast<int>(
-      std::lround(Options::kDefaultRelax * std::pow(slowness_of(cloth), kIterationsPerSpan)));
+  return static_cast<int>(std::lround(Options::kDefaultRelax * std::pow(slowness_of(cloth), kIterationsPerSpan)));
 }
 
 NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)

@@ -153,10 +153,19 @@ void attend_backward_simd(const Attention& whole, Index head, const Matrix& out_
   QueryTile tile(view.width);
   const Buffer incoming_by_lane(view.width, kTileQueries), out_by_lane(view.width, kTileQueries);
   const Buffer weight_buffer(kTileKeys, kTileQueries), gradient_buffer(kTileKeys, kTileQueries);
+  // As in the forward pass, the products work on packed copies.
+  const Index key_count = whole.keys_values.rows;
+  const Buffer keys(key_count, view.width), values(key_count, view.width);
+  const Buffer to_keys(key_count, view.width), to_values(key_count, view.width);
+  const Buffer query_copy(kTileQueries, view.width), incoming_copy(kTileQueries, view.width);
+  const Buffer query_sums(kTileQueries, view.width);
+  copy_rows(view.first(whole.keys_values), keys);
+  copy_rows(view.second(whole.keys_values), values);
   for (Index query = 0; query < whole.queries.rows; query += kTileQueries) {
     tile.read(view, query);
-    const Matrix queries = tile.rows_of(view.first(whole.queries)), incoming = tile.rows_of(view.first(out_gradient));
-    const Matrix to_queries = tile.rows_of(view.first(query_gradient));
+    const Matrix queries = copy_rows(tile.rows_of(view.first(whole.queries)), query_copy);
+    const Matrix incoming = copy_rows(tile.rows_of(view.first(out_gradient)), incoming_copy);
+    const Matrix to_queries = query_sums.row_block(0, queries.rows);
     transpose(incoming, incoming_by_lane);
     transpose(tile.rows_of(view.first(whole.out)), out_by_lane);
     Vector along_output[kTileVectors];
@@ -167,33 +176,36 @@ void attend_backward_simd(const Attention& whole, Index head, const Matrix& out_
       }
     }
 
-    for (Index key = 0; key < whole.keys_values.rows; key += kTileKeys) {
-      const Matrix block = whole.keys_values.row_block(key, kTileKeys);
-      const Matrix weights = weight_buffer.row_block(0, block.rows),
-                   gradient = gradient_buffer.row_block(0, block.rows);
-      compute_scores(view, tile, view.first(block), key, weights);
-      multiply(plain(view.second(block)), incoming_by_lane, gradient);
+    for (Index key = 0; key < key_count; key += kTileKeys) {
+      const auto block = [&](const Matrix& m) { return m.row_block(key, kTileKeys); };
+      const Matrix weights = weight_buffer.row_block(0, block(keys).rows),
+                   gradient = gradient_buffer.row_block(0, weights.rows);
+      compute_scores(view, tile, block(keys), key, weights);
+      multiply(plain(block(values)), incoming_by_lane, gradient);
       for (Index v = 0, q = 0; q < queries.rows; ++v, q += kLanes) {
         const Vector log_total = load(whole.log_totals.row(head) + query + q, queries.rows - q);
-        for (Index k = 0; k < block.rows; ++k) {
+        for (Index k = 0; k < weights.rows; ++k) {
           const Vector weight = exp_of_negative(hn::Min(load(weights.row(k) + q) - log_total, all(0)));
           store(weight, weights.row(k) + q);
           store(all(view.scale) * weight * (load(gradient.row(k) + q) - along_output[v]), gradient.row(k) + q);
         }
       }
-      const Matrix to_block = key_value_gradient.row_block(key, kTileKeys);
-      const Matrix so_far = query > 0 ? to_block : Matrix{};
-      multiply(plain(gradient), queries, view.first(to_block), view.first(so_far));
-      multiply(plain(weights), incoming, view.second(to_block), view.second(so_far));
-      multiply(transposed(gradient), view.first(block), to_queries, key > 0 ? to_queries : Matrix{});
+      multiply(plain(gradient), queries, block(to_keys), query > 0 ? block(to_keys) : Matrix{});
+      multiply(plain(weights), incoming, block(to_values), query > 0 ? block(to_values) : Matrix{});
+      multiply(transposed(gradient), block(keys), to_queries, key > 0 ? to_queries : Matrix{});
     }
+    copy_rows(to_queries, tile.rows_of(view.first(query_gradient)));
   }
+  copy_rows(to_keys, view.first(key_value_gradient));
+  copy_rows(to_values, view.second(key_value_gradient));
 }
 
 void attend_all_simd(const Attention& whole) {
   constexpr Index kTaskQueries = kTilesPerTask * kTileQueries;
-  for_each_block(ceil_div(whole.queries.rows, kTaskQueries) * whole.heads, 1,
-                 [&](Index task) { attend_simd(whole, task % whole.heads, task / whole.heads * kTaskQueries); });
+  // Head by head, so that the short last tasks are spread over the threads.
+  const Index per_head = ceil_div(whole.queries.rows, kTaskQueries);
+  for_each_block(per_head * whole.heads, 1,
+                 [&](Index task) { attend_simd(whole, task / per_head, task % per_head * kTaskQueries); });
 }
 
 }  // namespace muslin::kernels::HWY_NAMESPACE

@@ -10,8 +10,24 @@ namespace {
 // This many rows of a panel, 192 kB, stay in the second-level cache while a block of tokens streams past them.
 constexpr Index kMaxDepth = 768;
 constexpr Index kMaxBlockRows = Index{86} * kTileRows;
+constexpr Index kMaxGradientRows = Index{32} * kTileRows, kTokensPerPass = 256;
+// Rows farther apart than this crowd into a few of the cache's sets, and are worth copying together.
+constexpr Index kLongestNearStride = 512;
 
 Matrix panel_at(const Matrix& panels, Index inputs, Index panel) { return panels.row_block(panel * inputs, inputs); }
+
+// Every thread gets as many blocks as the others, and a block is a whole number of the product's tiles.
+Index rows_per_block(Index rows, Index most) {
+  const Index threads = omp_get_max_threads();
+  const Index blocks = threads * std::max<Index>(1, ceil_div(rows, threads * most));
+  return std::max<Index>(4, ceil_div(rows, kTileRows * blocks)) * kTileRows;
+}
+
+Matrix copy_to_panel(const Matrix& from, float* panel) {
+  const Matrix to{panel, from.rows, from.columns, kPanelWidth};
+  for (Index i = 0; i < from.rows; ++i) std::copy_n(from.row(i), from.columns, to.row(i));
+  return to;
+}
 
 void multiply_by_panel(const Matrix& x, const Matrix& panel, const float* bias, const Matrix& start,
                        const Matrix& out) {
@@ -49,6 +65,19 @@ void dense_block(const Matrix& x, const Matrix& panels, const float* bias, Activ
   }
 }
 
+// out = left^T right + start, for at most [kTokensPerPass, kMaxGradientRows] on the left.
+void multiply_transpose(const Matrix& left, const Matrix& right, const Matrix& out, const Matrix& start) {
+  if (std::max(left.stride, right.stride) <= kLongestNearStride) return multiply(transposed(left), right, out, start);
+  constexpr Index kStride = kTokensPerPass + 16;  // no power of two
+  alignas(64) float scratch[kMaxGradientRows * kStride], panel[kTokensPerPass * kPanelWidth];
+  const Matrix flipped{scratch, left.columns, left.rows, kStride};
+  transpose(left, flipped);
+  for (Index column = 0; column < right.columns; column += kPanelWidth) {
+    const auto part = [&](const Matrix& m) { return m.column_block(column, kPanelWidth); };
+    multiply(plain(flipped), copy_to_panel(part(right), panel), part(out), part(start));
+  }
+}
+
 }  // namespace
 
 Index panel_count(Index outputs, Activation f) {
@@ -67,18 +96,13 @@ void pack(const Matrix& weight, Activation f, const Matrix& panels) {
 
 void pack_transpose(const Matrix& weight, const Matrix& panels) {
   for_each_block(weight.columns, kPanelWidth, [&](Index column) {
-    const Matrix from = weight.column_block(column, kPanelWidth);
-    const Matrix to = panel_at(panels, weight.rows, column / kPanelWidth);
-    for (Index i = 0; i < from.rows; ++i) std::copy_n(from.row(i), from.columns, to.row(i));
+    copy_to_panel(weight.column_block(column, kPanelWidth), panel_at(panels, weight.rows, column / kPanelWidth).data);
   });
 }
 
 void dense(const Matrix& x, const Matrix& panels, const float* bias, Activation f, const Matrix& residual,
            const Matrix& sums, const Matrix& out) {
-  // Every thread gets as many blocks as the others, and a block is a whole number of the product's tiles.
-  const Index threads = omp_get_max_threads();
-  const Index blocks = threads * std::max<Index>(1, ceil_div(x.rows, threads * kMaxBlockRows));
-  const Index rows = std::max<Index>(4, ceil_div(x.rows, kTileRows * blocks)) * kTileRows;
+  const Index rows = rows_per_block(x.rows, kMaxBlockRows);
   for_each_block(x.rows, rows, [&](Index first) {
     dense_block(x.row_block(first, rows), panels, bias, f, residual.row_block(first, rows), sums.row_block(first, rows),
                 out.row_block(first, rows));
@@ -87,15 +111,15 @@ void dense(const Matrix& x, const Matrix& panels, const float* bias, Activation 
 
 void dense_parameter_gradients(const Matrix& x, const Matrix& sums_gradient, const Matrix& weight_gradient,
                                const Matrix& bias_gradient) {
-  constexpr Index kOutputsPerTask = 96, kTokensPerPass = 64;
+  const Index outputs = rows_per_block(weight_gradient.rows, kMaxGradientRows);
   static constexpr float one = 1;
-  for_each_block(weight_gradient.rows, kOutputsPerTask, [&](Index output) {
-    const Matrix weights = weight_gradient.row_block(output, kOutputsPerTask);
-    const Matrix biases = bias_gradient.column_block(output, kOutputsPerTask);
+  for_each_block(weight_gradient.rows, outputs, [&](Index output) {
+    const Matrix weights = weight_gradient.row_block(output, outputs);
+    const Matrix biases = bias_gradient.column_block(output, outputs);
     for (Index token = 0; token < x.rows; token += kTokensPerPass) {
-      const Matrix gradient = sums_gradient.row_block(token, kTokensPerPass).column_block(output, kOutputsPerTask);
+      const Matrix gradient = sums_gradient.row_block(token, kTokensPerPass).column_block(output, outputs);
       if (biases) multiply({&one, 0, 0}, gradient, biases, token > 0 ? biases : Matrix{});
-      multiply(transposed(gradient), x.row_block(token, kTokensPerPass), weights, token > 0 ? weights : Matrix{});
+      multiply_transpose(gradient, x.row_block(token, kTokensPerPass), weights, token > 0 ? weights : Matrix{});
     }
   });
 }

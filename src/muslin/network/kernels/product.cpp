@@ -11,6 +11,7 @@ namespace muslin::kernels::HWY_NAMESPACE {
 
 // A tile's sums stay in registers: 6 x 4 of AVX-512's 32, or 6 x 2 of AVX2's 16.
 constexpr int kWidestTile = kLanes >= 16 ? 4 : 2;
+constexpr Index kRowsAhead = 8;  // of b, which outgrows the first-level cache
 
 struct Product {
   Factor a;
@@ -33,6 +34,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   const float* a = p.a.data + row * a_down;
   const float* b = p.b.data + column;
   for (Index k = p.b.rows; k > 0; --k, a += a_along, b += b_down) {
+    __builtin_prefetch(b + kRowsAhead * b_down);
     Vector b_row[Vectors];
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) b_row[v] = load(b + v * kLanes, left);
@@ -60,6 +62,7 @@ HWY_NOINLINE void multiply_columns(const Product& p, Index column) {
   constexpr int tall = 2 * Vectors > kWidestTile ? kTileRows : 8;
   Index row = 0;
   for (; row + tall <= p.c.rows; row += tall) multiply_tile<tall, Vectors, Ragged>(p, row, column);
+  for (; row + 4 <= p.c.rows; row += 4) multiply_tile<4, Vectors, Ragged>(p, row, column);
   for (; row + 2 <= p.c.rows; row += 2) multiply_tile<2, Vectors, Ragged>(p, row, column);
   if (row < p.c.rows) multiply_tile<1, Vectors, Ragged>(p, row, column);
 }
@@ -93,9 +96,12 @@ HWY_INLINE void transpose_four(const float* from, Index from_stride, float* to, 
 
 void transpose_simd(Matrix from, Matrix to, float scale) {
   const Index whole_rows = from.rows / 4 * 4, whole_columns = from.columns / 4 * 4;
-  for (Index j = 0; j < whole_columns; j += 4) {
-    for (Index i = 0; i < whole_rows; i += 4) {
-      transpose_four(from.row(i) + j, from.stride, to.row(j) + i, to.stride, scale);
+  constexpr Index kBand = 16;  // rows, which fill a cache line of `to` and are few enough to prefetch themselves
+  for (Index band = 0; band < whole_rows; band += kBand) {
+    for (Index j = 0; j < whole_columns; j += 4) {
+      for (Index i = band; i < std::min(band + kBand, whole_rows); i += 4) {
+        transpose_four(from.row(i) + j, from.stride, to.row(j) + i, to.stride, scale);
+      }
     }
   }
   for (Index j = 0; j < from.columns; ++j) {

@@ -18,10 +18,15 @@ namespace muslin {
 using at::Tensor;
 using kernels::Activation;
 
+// Whether LibTorch chooses the precision of operators on the tensor's device.
+inline bool is_mixed_precision(const Tensor& x) {
+  using enum c10::DispatchKey;
+  return !c10::impl::tls_is_dispatch_key_excluded(x.is_cpu() ? AutocastCPU : AutocastCUDA);
+}
+
 // Mixed precision is LibTorch's work, on the CPU too.
 inline bool suits_kernels(const Tensor& x) {
-  return x.is_cpu() && x.scalar_type() == at::kFloat &&
-         c10::impl::tls_is_dispatch_key_excluded(c10::DispatchKey::AutocastCPU);
+  return x.is_cpu() && x.scalar_type() == at::kFloat && !is_mixed_precision(x);
 }
 
 // Turns mixed precision off while it lasts.

@@ -92,7 +92,8 @@ Tensor Linear::operator()(const Tensor& x, const Tensor& residual) const {
   if (int8_) return int8_->apply(with_dense_rows(x), map_.bias, activation_, with_dense_rows(residual));
   if (panels_.defined() || (suits_kernels(map_.weight) && suits_kernels(x)))
     return run_kernels(with_dense_rows(x), with_dense_rows(residual));
-  const Tensor out = activated(at::linear(x.to(map_.weight.scalar_type()), map_.weight, map_.bias), activation_);
+  const Tensor input = is_mixed_precision(x) ? x : x.to(map_.weight.scalar_type());
+  const Tensor out = activated(at::linear(input, map_.weight, map_.bias), activation_);
   return residual.defined() ? out + residual : out;
 }
 

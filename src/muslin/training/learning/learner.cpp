@@ -111,6 +111,7 @@ struct Learner::State {
     });
   }
 
+  std::unique_ptr<HeapKeeper> heap;  // first, so that it outlasts the tensors
   Model model;
   const TrainingConfig& config;
   Peers peers;
@@ -122,7 +123,8 @@ struct Learner::State {
 };
 
 Learner::Learner(const Model& model, const TrainingConfig& config, Peers peers)
-    : state_(new State{model.clone(config.device), config, std::move(peers)}) {
+    : state_(new State{nullptr, model.clone(config.device), config, std::move(peers)}) {
+  if (config.device == Device::cpu && !state_->is_small) state_->heap = std::make_unique<HeapKeeper>();
   std::map<std::vector<int64_t>, Optimiser> by_shape;  // AdamW's is empty
   for (const auto& [name, tensor] : state_->model.network().tensors()) {
     if (!tensor.requires_grad()) continue;
