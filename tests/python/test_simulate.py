@@ -47,6 +47,16 @@ def test_the_built_in_drop_is_clean():
     assert "crossings: 0" in muslin("inspect", "drop.npz")
 
 
+@pytest.mark.soak
+def test_a_fine_drape_neither_crawls_nor_shivers():
+    muslin("generate", "drop", "--seed", 2027, "--frames", 121, "-o", "truth")
+    truth = next(Path("truth").rglob("*.npz"))
+    muslin("simulate", truth, "--subdivide", 40_000, "-o", "fine.npz")
+    solved, fine = np.load(truth)["traj"], np.load("fine.npz")["traj"]
+    assert np.linalg.norm(fine[-1, : solved.shape[1]] - solved[-1], axis=1).mean() < 0.045
+    assert 60 * np.linalg.norm(fine[-1] - fine[-2], axis=1).mean() < 0.025  # m/s
+
+
 @pytest.mark.skipif(not props.PROPS.exists(), reason="the shared assets are absent")
 def test_the_shipped_model_beats_relaxing_on_a_prop_that_it_never_saw():
     cloth = write_obj(Path("sheet.obj"), *sheet(props.SHEET_SIDE, props.SHEET_SIZE))

@@ -114,6 +114,19 @@ TEST(Simulator, RefusesACarryThatIsNoShare) {
   }
 }
 
+TEST(Simulate, AModelIsHeldBackOnlyOnClothFinerThanItsNoteSays) {
+  const auto draped = [](const std::optional<std::string>& finest) {
+    Model model = default_model();
+    model.notes.erase(kFinestNote);
+    if (finest) model.notes[kFinestNote] = *finest;
+    return simulate(sheet_over_pyramid(20), 30, {.model = model}).trajectory.cloth.back();
+  };
+  const Frame in_full = draped(std::nullopt);
+  EXPECT_EQ(draped("400"), in_full);
+  EXPECT_NE(draped("100"), in_full);
+  EXPECT_THAT([&] { draped("0"); }, FailsWith("'finest' must be a number"));
+}
+
 TEST(Simulator, RefusesABadPoseAndKeepsItsState) {
   const Trajectory scene = sheet_over_pyramid(8);
   Simulator simulator(scene);

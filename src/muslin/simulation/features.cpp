@@ -61,10 +61,11 @@ Model Features::new_model(NetworkConfig config, uint64_t seed) {
   return model;
 }
 
-Features::Features(const Cloth& cloth, const World& world, int patches)
+Features::Features(const Cloth& cloth, const World& world, int patches, double excess)
     : cloth_(cloth),
       world_(world),
       unit_(unit_for(world.dt)),
+      excess_(excess),
       patches_(cloth.rest, patches),
       truss_(patches_.graph),
       relaxed_(patches_.members.size()),
@@ -96,7 +97,7 @@ Features::Fabric Features::fabric_of(int patch) const {
   const std::span<const int> vertices = patches_.vertices_of(patch);
   const double area = patches_.graph.areas[patch];
   const Material& material = cloth_.material_at(vertices[0]);
-  Fabric fabric{.coarseness = level(std::sqrt(area / static_cast<double>(vertices.size())), 0.008, 0.06),
+  Fabric fabric{.coarseness = level(excess_ * std::sqrt(area / static_cast<double>(vertices.size())), 0.008, 0.06),
                 .size = level(std::sqrt(area), 0.025, 0.09),
                 .stretch = level(material.stretch_stiffness() / material.density, 50, 2e4),
                 .shear = level(material.shear_stiffness() / material.density, 30, 6e4),
@@ -155,7 +156,8 @@ void Features::compute(const State& state, std::span<const Vec3> relaxed, const 
   const Point4 gravity = to_point4(world_.gravity * (dt * dt / unit_));
   const bool first_step = state.memory.size() < memory_size();
   const float effort = log_scale(std::clamp(iterations / span, 7.0, 90.0), 14, 90);
-  const auto fineness = static_cast<float>(span * span);  // the same error moves a cloth so many times less in a pass
+  // The same error moves a cloth span^2 times less in a pass.
+  const auto fineness = static_cast<float>(span * span / excess_);
 
   std::vector<Truss::Joint> joints(patches_.size());
   parallel_for(patches_.size(), kPatchesPerRun, [&](size_t index) {

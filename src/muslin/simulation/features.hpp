@@ -24,7 +24,8 @@ class Features {
   // An untrained model for these features, with the other settings as given.
   static Model new_model(NetworkConfig config, uint64_t seed);
 
-  Features(const Cloth& cloth, const World& world, int patches);
+  // The cloth is described as `excess` times coarser than it is, and its drift is magnified so many times less.
+  Features(const Cloth& cloth, const World& world, int patches, double excess);
 
   const Patches& patches() const { return patches_; }
 
@@ -79,7 +80,7 @@ class Features {
 
   const Cloth& cloth_;
   World world_;
-  double unit_;
+  double unit_, excess_;
   Patches patches_;
   Truss truss_;
   std::vector<Fabric> fabrics_;

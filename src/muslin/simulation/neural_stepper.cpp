@@ -14,6 +14,7 @@ constexpr double kCorrectionPerDrift = 5;     // and per span, as a fine cloth d
 constexpr double kShiftPerDrift = 30;         // likewise, of a whole part; one that hangs needs about 10
 constexpr double kOnwardDrift = 1.5;          // of relaxing's late moves; more ripples a fine cloth
 constexpr int kBlendSweeps = 3;               // one alone blurs the patches' corrections into their neighbours'
+constexpr double kTrustPerExcess = -0.2;      // a power; at full strength, too fine a cloth shivers on the floor
 constexpr double kLongestCorrection = 20;     // units; a network far from its training must not fling the cloth
 
 // From four iterations up, one at least follows the network, to take its correction out of the contacts.
@@ -21,18 +22,26 @@ int late_iterations_of(int iterations) {
   return std::max(iterations > 3 ? 1 : 0, (iterations + kIterationsPerLateOne / 2) / kIterationsPerLateOne);
 }
 
+double noted_number(const Model& model, const char* name, double if_absent, double least, double most) {
+  const auto note = model.notes.find(name);
+  if (note == model.notes.end()) return if_absent;
+  const std::string& text = note->second;
+  double number = -1;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  if (end != text.data() + text.size() || !(number >= least && number <= most))
+    throw Error("the model's note '{}' must be a number from {} to {}", name, least, most);
+  return number;
+}
+
+// How many times as wide the cloth is, in edges, as the finest that the model knows well; 1 if it is no wider.
+double excess_of(const Cloth& cloth, const Model& model) {
+  constexpr double kAny = 1e9;
+  return std::max(1.0, std::sqrt(cloth.size() / noted_number(model, kFinestNote, kAny, 1, kAny)));
+}
+
 }  // namespace
 
-double carry_of(const Model& model) {
-  const auto note = model.notes.find(kCarryNote);
-  if (note == model.notes.end()) return 0;
-  const std::string& text = note->second;
-  double carry = -1;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), carry).ptr;
-  if (end != text.data() + text.size() || !(carry >= 0 && carry <= kMostCarry))
-    throw Error("the model's note '{}' must be a number from 0 to {}", kCarryNote, kMostCarry);
-  return carry;
-}
+double carry_of(const Model& model) { return noted_number(model, kCarryNote, 0, 0, kMostCarry); }
 
 int default_relax(const Cloth& cloth) {
   return static_cast<int>(std::lround(Options::kDefaultRelax * std::pow(slowness_of(cloth), kIterationsPerSpan)));
@@ -50,10 +59,12 @@ NeuralStepper::NeuralStepper(const Setup& setup, const Options& options)
   if (iterations_ < 0) throw Error("relax is {}; it must not be negative", iterations_);
   if (options.model) {
     const Model model = Features::fitted(*options.model);
-    const Patches& patches = features_.emplace(setup.cloth, setup.world, model.config().patches).patches();
+    const double excess = excess_of(setup.cloth, model);
+    const Patches& patches = features_.emplace(setup.cloth, setup.world, model.config().patches, excess).patches();
     corrector_.emplace(model, patches.graph, options.inference);
     predicted_.resize(3L * patches.size());
     carry_ = carry_of(model);
+    trust_ = std::pow(excess, kTrustPerExcess);
   }
 }
 
@@ -63,7 +74,7 @@ Points NeuralStepper::prediction() {
   Points by_patch;
   for (size_t i = 0; i < predicted_.size(); i += 3) {
     const Vec3 correction = Eigen::Map<const Eigen::Vector3f>(&predicted_[i]).cast<double>();
-    const double scale = features_->unit() * std::min(1.0, kLongestCorrection / correction.norm());
+    const double scale = trust_ * features_->unit() * std::min(1.0, kLongestCorrection / correction.norm());
     by_patch.push_back(correction.allFinite() ? Vec3(scale * correction) : Vec3::Zero());
   }
   return by_patch;

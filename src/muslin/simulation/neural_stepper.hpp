@@ -19,6 +19,10 @@ constexpr const char* kCarryNote = "carry";
 constexpr double kMostCarry = 0.9;
 double carry_of(const Model& model);
 
+// A model that has seen little fine cloth overcorrects it. This note gives the vertices up to which it is trusted in
+// full.
+constexpr const char* kFinestNote = "finest";
+
 // The neural engine: inertia, relax, the network's correction, relax, guard.
 class NeuralStepper {
  public:
@@ -42,7 +46,7 @@ class NeuralStepper {
   const Setup& setup_;
   int iterations_, late_iterations_;
   bool guarded_;
-  double carry_ = 0;
+  double carry_ = 0, trust_ = 1;
   BroadPhase broad_phase_;
   Relaxer relaxer_;
   Guard guard_;
