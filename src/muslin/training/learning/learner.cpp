@@ -18,6 +18,13 @@ namespace {
 
 constexpr size_t kLargestSmallModel = 4'000'000;  // parameters
 
+// Gives LibTorch's operators this many threads while the result lasts.
+auto with_threads(int count) {
+  const int before = omp_get_max_threads();
+  set_network_threads(count);
+  return c10::make_scope_exit([before] { set_network_threads(before); });
+}
+
 // Adds halves, as two processes would add theirs.
 Score sum_of(size_t begin, size_t end, const std::function<Score(size_t)>& score) {
   if (end - begin == 1) return score(begin);
@@ -73,6 +80,8 @@ struct Learner::State {
 
     const double divisor =
         samples * (config.longest_gradient > 0 ? std::max(1.0, sum.losses["gradient"] / config.longest_gradient) : 1);
+    // AdamW gathers the threads for each tensor, however small, and beside a busy program that costs a time slice.
+    const auto threads = with_threads(is_small && optimisers.size() == 1 ? 1 : omp_get_max_threads());
     each(optimisers.size(), [&](size_t i) {
       optimisers[i].update(sum.gradients, divisor, step + 1, config.learning_rate_at(step), config.weight_decay);
     });
@@ -98,9 +107,7 @@ struct Learner::State {
 
   // The samples of one size go through together.
   Losses learn_joined(int step, std::span<const Replay::Draw> batch) {
-    // The other cores are labelling.
-    const auto restore = c10::make_scope_exit([threads = omp_get_max_threads()] { set_network_threads(threads); });
-    set_network_threads(1);
+    const auto threads = with_threads(1);  // the other cores are labelling
     std::map<size_t, std::vector<Replay::Draw>> by_size;
     for (const Replay::Draw& draw : batch) by_size[draw.sample->patch_count()].push_back(draw);
     return learn(step, batch.size(), by_size.size(), [&](size_t i) {
